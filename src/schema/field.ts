@@ -1,0 +1,108 @@
+import type { Doc, Path } from "./value.ts";
+
+/** Where a value stands, for rules that depend on its neighbours. */
+export interface Surroundings {
+  parent: Doc;
+  root: Doc;
+}
+
+/** What is known about an argument beyond its type. */
+export interface Rules {
+  /** The key in state files and output, where plain snake_case reads badly or Idem has another. */
+  spelling?: string;
+  /** Other keys that are accepted for it. */
+  aliases?: readonly string[];
+  /** One sentence for the reference. */
+  note?: string;
+
+  /** Needed to create the resource, or in every item of a list. */
+  required?: boolean;
+  /** The enumeration. It matches ignoring case. */
+  values?: readonly string[];
+  /** Bounds on a number, or on the length of a string or list. */
+  min?: number;
+  max?: number;
+  /** `hint` finishes the sentence "must be ...". */
+  pattern?: { test: RegExp; hint: string };
+
+  /**
+   * How a difference is treated; without one it updates in place. Members inherit it.
+   * - `immutable`: a difference replaces the resource.
+   * - `create-only`: sent at creation, never compared or exported.
+   * - `option`: steers how the state is applied, never compared or exported.
+   * - `read-only`: reported by AWS, accepted in files and ignored.
+   */
+  role?: "immutable" | "create-only" | "option" | "read-only";
+  /** What AWS uses when the value is left out. The two compare equal, and it is not exported. */
+  default?: string | number | boolean | readonly unknown[] | Doc | ((around: Surroundings) => unknown);
+  /** The list is a set. */
+  unordered?: boolean | ((around: Surroundings) => boolean);
+  /** The list is a set whose items are told apart by this member. */
+  keyedBy?: string;
+  /** Being there at all says something, as with `empty_dir: {}`. */
+  keepEmpty?: boolean;
+  /** The structure is one value: a member left out of it is removed. */
+  whole?: boolean;
+  /** Turns another accepted form, already read as this field's kind, into the one that is sent. May throw a hint. */
+  parse?(value: unknown): unknown;
+  /** The preferred spelling of a value, for comparison, diffs and export. It must still be valid input. */
+  normalise?(value: unknown): unknown;
+  /** What a value is compared by, where that is no valid input: an ARN's last part, say. */
+  compareAs?(value: unknown): unknown;
+}
+
+export type Field = Rules &
+  (
+    | { kind: "string" | "integer" | "number" | "boolean" }
+    | { kind: "list"; item: Field }
+    /** Keys are the user's own and never respelled. `pairs` also accepts `[{Key, Value}]` and lists of maps. */
+    | { kind: "map"; item: Field; pairs?: boolean }
+    | { kind: "struct"; members: Members }
+    /** Free-form data, given as a map or as JSON or YAML text. Scalars in it are all text, or keep YAML's types. */
+    | { kind: "document"; scalars: "text" | "typed" }
+  );
+
+export type Members = Readonly<Record<string, Field>>;
+export type Struct = Extract<Field, { kind: "struct" }>;
+
+export function text(rules: Rules = {}): Field {
+  return { kind: "string", ...rules };
+}
+
+export function integer(rules: Rules = {}): Field {
+  return { kind: "integer", ...rules };
+}
+
+export function decimal(rules: Rules = {}): Field {
+  return { kind: "number", ...rules };
+}
+
+export function flag(rules: Rules = {}): Field {
+  return { kind: "boolean", ...rules };
+}
+
+export function list(item: Field, rules: Rules = {}): Field {
+  return { kind: "list", item, ...rules };
+}
+
+export function map(item: Field, rules: Rules = {}): Field {
+  return { kind: "map", item, ...rules };
+}
+
+export function struct(members: Members, rules: Rules = {}): Struct {
+  return { kind: "struct", members, ...rules };
+}
+
+/** Whether the field describes the resource, and so is compared and exported. */
+export function isManaged(field: Field): boolean {
+  return field.role === undefined || field.role === "immutable";
+}
+
+export function childOf(field: Field | undefined, step: string | number): Field | undefined {
+  if (field?.kind === "struct") return Object.hasOwn(field.members, step) ? field.members[step] : undefined;
+  return field?.kind === "list" || field?.kind === "map" ? field.item : undefined;
+}
+
+export function fieldAt(root: Field, path: Path): Field | undefined {
+  return path.reduce<Field | undefined>(childOf, root);
+}

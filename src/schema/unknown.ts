@@ -1,0 +1,25 @@
+import { isDoc } from "./value.ts";
+
+/**
+ * Stands in a plan for a value that only exists once another state has been applied. It is text, so it can be
+ * spliced into other text and pass through typed code; the private-use character keeps it apart from real values.
+ */
+export const UNKNOWN = "\u{F8FF}(known after apply)";
+
+export function isUnknown(value: unknown): boolean {
+  return typeof value === "string" && value.includes(UNKNOWN);
+}
+
+export function holdsUnknown(value: unknown): boolean {
+  if (Array.isArray(value)) return value.some(holdsUnknown);
+  return isDoc(value) ? Object.values(value).some(holdsUnknown) : isUnknown(value);
+}
+
+/** Whether a whole map or structure is unknown, rather than one of its members. */
+export function isUnknownDoc(value: unknown): boolean {
+  return isDoc(value) && UNKNOWN in value;
+}
+
+export function showUnknown(text: string): string {
+  return text.replaceAll(UNKNOWN, UNKNOWN.slice(1));
+}

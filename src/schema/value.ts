@@ -1,0 +1,77 @@
+/** A resource, or part of one, keyed by the AWS SDK's member names. */
+export type Doc = { [member: string]: unknown };
+
+export type Path = readonly (string | number)[];
+
+/** `T` with every member optional at every depth, since a state may manage any part of a resource. */
+export type Loose<T> = T extends Date | Uint8Array | string | number | boolean | undefined
+  ? T
+  : T extends readonly (infer Item)[]
+    ? Loose<Item>[]
+    : string extends keyof T
+      ? T
+      : { [Member in keyof T]?: Loose<T[Member]> };
+
+export function isDoc(value: unknown): value is Doc {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
+}
+
+export function asDoc(value: unknown): Doc {
+  return isDoc(value) ? value : {};
+}
+
+export function asList(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function isEmpty(value: unknown): boolean {
+  if (Array.isArray(value)) return value.length === 0;
+  if (isDoc(value)) return Object.keys(value).length === 0;
+  return value === undefined || value === null || value === "";
+}
+
+export function valueAt(root: unknown, path: Path): unknown {
+  return path.reduce((value, step) => {
+    if (typeof step === "number") return asList(value)[step];
+    return isDoc(value) && Object.hasOwn(value, step) ? value[step] : undefined;
+  }, root);
+}
+
+/** A copy of `root` that holds `value` at the end of a path of members. */
+export function withValueAt(root: Doc, [member, ...rest]: readonly string[], value: unknown): Doc {
+  if (member === undefined) return root;
+  return { ...root, [member]: rest.length === 0 ? value : withValueAt(asDoc(root[member]), rest, value) };
+}
+
+export function mapValues<From, To>(
+  record: Readonly<Record<string, From>>,
+  convert: (value: From, key: string) => To | undefined,
+): Record<string, To> {
+  const entries: [string, To][] = [];
+  for (const [key, value] of Object.entries(record)) {
+    const converted = convert(value, key);
+    if (converted !== undefined) entries.push([key, converted]);
+  }
+  return Object.fromEntries(entries);
+}
+
+/** Orders by code unit, so that output is the same in every locale. */
+export function compareText(left: string, right: string): number {
+  return Number(left > right) - Number(left < right);
+}
+
+export function sortedBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[] {
+  return items
+    .map((item) => ({ item, key: keyOf(item) }))
+    .sort((left, right) => compareText(left.key, right.key))
+    .map(({ item }) => item);
+}
+
+export function sortKeys<Value>(record: Readonly<Record<string, Value>>): Record<string, Value> {
+  return Object.fromEntries(sortedBy(Object.entries(record), ([key]) => key));
+}
+
+/** JSON that is the same for equal values, whatever the order of their keys. */
+export function stableJson(value: unknown): string {
+  return JSON.stringify(value, (_, inner: unknown) => (isDoc(inner) ? sortKeys(inner) : inner)) ?? "";
+}
