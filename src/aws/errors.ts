@@ -1,0 +1,127 @@
+import { Failure, messageOf } from "../failure.ts";
+import { asDoc, valueAt } from "../schema/value.ts";
+import type { Call } from "./aws.ts";
+
+/**
+ * - `refused`: AWS answered no.
+ * - `unsent`: the request never left, so nothing happened.
+ * - `uncertain`: a server fault or a lost reply, so a write may have happened.
+ */
+export type ErrorKind = "refused" | "denied" | "throttled" | "credentials" | "unsent" | "uncertain";
+
+export class AwsError extends Failure {
+  constructor(
+    readonly call: Call,
+    readonly kind: ErrorKind,
+    /** AWS's name for the error. */
+    readonly code: string,
+    /** AWS's own words. Batch has only two codes, so there these are all that tells errors apart. */
+    readonly detail: string,
+  ) {
+    super(explain(call, kind, code, detail));
+  }
+}
+
+// IAM's LimitExceededException is a quota, although the SDK would retry it as throttling.
+const THROTTLED = /^(Throttl|TooManyRequests|RequestLimitExceeded|RequestThrottled)/;
+const DENIED = /^(AccessDenied|UnauthorizedOperation)/;
+const EXPIRED = /^(ExpiredToken|TokenRefreshRequired|RequestExpired)/;
+const REJECTED_KEYS = /^(InvalidClientTokenId|UnrecognizedClient|SignatureDoesNotMatch|InvalidSignature)/;
+const NO_CREDENTIALS = /^(Credentials|Token)ProviderError$/;
+const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|ERR_INVALID_URL)$|CERT|_TLS_/;
+
+/** Sorts whatever the SDK threw. */
+export function toAwsError(call: Call, thrown: unknown): AwsError {
+  const status = valueAt(thrown, ["$metadata", "httpStatusCode"]);
+  const { code: systemCode, name } = asDoc(thrown);
+  const code = String((status === undefined && systemCode) || name);
+  const [detail = ""] = messageOf(thrown).split("\n  Deserialization error");
+  return new AwsError(call, kindOf(code, status), code, detail || code);
+}
+
+function kindOf(code: string, status: unknown): ErrorKind {
+  if (status === 429 || THROTTLED.test(code)) return "throttled";
+  if ([EXPIRED, REJECTED_KEYS, NO_CREDENTIALS].some((pattern) => pattern.test(code))) return "credentials";
+  if (status === 403 || DENIED.test(code)) return "denied";
+  if (typeof status === "number") return status >= 400 && status < 500 ? "refused" : "uncertain";
+  return NEVER_CONNECTED.test(code) ? "unsent" : "uncertain";
+}
+
+function explain({ service, operation }: Call, kind: ErrorKind, code: string, detail: string): string {
+  const action = `${service}:${operation}`;
+  switch (kind) {
+    case "credentials":
+      return explainCredentials(code, detail);
+    case "denied":
+      return `Access denied for ${action}: ${sentence(detail)} Grant it to the caller, or choose another with --profile.`;
+    case "throttled":
+      return `AWS kept throttling ${action}: ${sentence(detail)} Run again, perhaps with a lower --concurrency.`;
+    case "unsent":
+      return `Cannot reach AWS for ${action}: ${sentence(detail)} Check the network, the region, and --endpoint-url or AWS_ENDPOINT_URL.`;
+    case "uncertain":
+      return `${action} got no usable answer (${code}): ${sentence(detail)} Run again; that is always safe.`;
+    case "refused":
+      return `AWS refused ${action} (${code}): ${detail}`;
+  }
+}
+
+function explainCredentials(code: string, detail: string): string {
+  if (EXPIRED.test(code) || /expired/i.test(detail)) {
+    return `The AWS session has expired: ${sentence(detail)} Sign in again (aws sso login) or export fresh credentials.`;
+  }
+  if (REJECTED_KEYS.test(code)) {
+    return `AWS rejected the credentials: ${sentence(detail)} Check the access key and the region, or choose another --profile.`;
+  }
+  return `No AWS credentials: ${sentence(detail)} Pass --profile, set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or try --sandbox.`;
+}
+
+function sentence(text: string): string {
+  return text.trim().replace(/\.?$/, ".");
+}
+
+export interface ErrorPattern {
+  code?: string;
+  message?: RegExp;
+}
+
+export function isRefusal(error: unknown, { code, message }: ErrorPattern): boolean {
+  if (!(error instanceof AwsError) || error.kind !== "refused") return false;
+  return (code === undefined || error.code === code) && (message?.test(error.detail) ?? true);
+}
+
+const NOT_FOUND: ErrorPattern[] = [
+  { code: "ResourceNotFoundException" },
+  { code: "NoSuchEntityException" },
+  { code: "ClientException", message: /No cluster found for name|does not exist/ },
+];
+
+export function isNotFound(error: unknown): boolean {
+  return NOT_FOUND.some((pattern) => isRefusal(error, pattern));
+}
+
+export function isDuplicate(error: unknown): boolean {
+  return (
+    isRefusal(error, { code: "EntityAlreadyExistsException" }) ||
+    isRefusal(error, { message: /already exists|already in use/i })
+  );
+}
+
+/** Undefined if AWS says "not found". No other error, denial and throttling least of all, means that. */
+export async function unlessMissing<Reply>(reply: Promise<Reply>): Promise<Reply | undefined> {
+  try {
+    return await reply;
+  } catch (error) {
+    if (isNotFound(error)) return undefined;
+    throw error;
+  }
+}
+
+/** Undefined if the caller may not ask. Only for advice that a run can do without. */
+export async function unlessDenied<Reply>(reply: Promise<Reply>): Promise<Reply | undefined> {
+  try {
+    return await reply;
+  } catch (error) {
+    if (error instanceof AwsError && error.kind === "denied") return undefined;
+    throw error;
+  }
+}

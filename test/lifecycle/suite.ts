@@ -1,0 +1,167 @@
+import { describe, expect } from "vitest";
+import { ACCOUNT, absent, present, REGION, test } from "../support/world.ts";
+
+/** Where a case runs. Cases take every account detail and name from here. */
+export const site = {
+  account: ACCOUNT,
+  region: REGION,
+  subnets: ["subnet-0a1b2c3d", "subnet-1a2b3c4d"],
+  securityGroup: "sg-0a1b2c3d",
+  name: (base) => base,
+};
+
+export interface LifecycleCase {
+  type: string;
+  /** Tells apart several cases of one type. */
+  variant?: string;
+  /** States that it stands on. They stay in the file, so `args` may refer to them. */
+  given?: object;
+  args: object;
+  /** The arguments that `absent` needs beside the name. */
+  identity?: object;
+  /** Each kind of in-place update: top-level arguments to swap, and the writes that this takes. */
+  updates: Record<string, { args: object; writes: string[] }>;
+  /** Arguments to swap that AWS cannot change in place. */
+  replacements?: Record<string, object>;
+  /** Changes the resource through the raw SDK. `live` is its `new_state`. */
+  drift(world, live): Promise<unknown>;
+  /** For a type with statuses: the kind that the sandbox's `failNext` takes, and the status of a failed creation. */
+  failure?: { kind: string; status: string; name?: string };
+  /** For a type with statuses that are another resource's: only expiry applies. */
+  hasWaiter?: boolean;
+}
+
+/** The state's id, and so the resource's name. */
+export const SUBJECT = site.name("subject");
+
+/** What every resource type promises. */
+export function lifecycle({ type, variant, given = {}, args, identity = {}, ...kit }: LifecycleCase) {
+  const stack = (edits = {}) => ({ ...given, ...present(type, SUBJECT, { ...args, ...edits }) });
+  const removal = { ...given, ...absent(type, SUBJECT, identity) };
+
+  /** Plans, applies and reruns, and checks that the plan was the truth. */
+  async function converge(world, states, action) {
+    const plan = await world.plan(states, "--detailed-exitcode");
+    expect(plan.code, plan.said() + plan.stderr).toBe(2);
+    expect(plan.writes).toEqual([]);
+    const run = await world.given(states);
+    expect(run.actions).toEqual(plan.actions);
+    expect(run.actions[SUBJECT]).toEqual(action);
+    expectForetold(plan.states[SUBJECT].changes, run.states[SUBJECT].changes);
+    expect(run.stderr).not.toContain("still differs");
+    await world.expectSettled(states);
+    return run;
+  }
+
+  describe(variant ? `${type} (${variant})` : type, () => {
+    test("is created as planned, then left alone", async ({ world }) => {
+      const { states } = await converge(world, stack(), "create");
+      expect(states[SUBJECT]).toMatchObject({
+        result: true,
+        old_state: null,
+        new_state: { resource_id: expect.any(String) },
+      });
+    });
+
+    for (const [what, update] of Object.entries(kit.updates)) {
+      test(`updates ${what} in place`, async ({ world }) => {
+        await world.given(stack());
+        const run = await converge(world, stack(update.args), "update");
+        expect(run.wrote).toEqual(update.writes);
+      });
+    }
+
+    for (const [what, edits] of Object.entries(kit.replacements ?? {})) {
+      test(`is replaced for ${what}, and only with consent`, async ({ world }) => {
+        await world.given(stack());
+        const refused = await world.apply(stack(edits));
+        expect(refused).toMatchObject({ code: 1, writes: [] });
+        expect(refused.said(SUBJECT)).toContain("recreate_on_update");
+        await converge(world, stack({ ...edits, recreate_on_update: { create_before_destroy: false } }), "replace");
+      });
+    }
+
+    test("has drift repaired", async ({ world }) => {
+      const { states } = await world.given(stack());
+      const before = await world.describe(type);
+      await kit.drift(world, states[SUBJECT].new_state);
+      expect(await world.describe(type)).not.toBe(before);
+      await converge(world, stack(), expect.stringMatching(/update|create/));
+      expect(await world.describe(type)).toBe(before);
+    });
+
+    test("round-trips through describe", async ({ world, elsewhere }) => {
+      await world.given(stack());
+      expect(await world.describe(type)).toContain(`${type}.present`);
+      const exported = await world.describe();
+      await world.expectSettled(exported);
+      await elsewhere.given(exported);
+      expect(await elsewhere.describe()).toBe(exported);
+    });
+
+    test("is deleted as planned, and deleting again writes nothing", async ({ world }) => {
+      await world.given(stack());
+      const { states } = await converge(world, removal, "delete");
+      expect(states[SUBJECT].new_state).toBeNull();
+    });
+
+    test("is not taken for missing when reading is denied", async ({ world }) => {
+      await world.given(stack());
+      deny(world, (call) => !call.write && call.service !== "sts");
+      for (const states of [stack(), removal]) {
+        const run = await world.apply(states);
+        expect(run).toMatchObject({ code: 1, writes: [] });
+        expect(run.states[SUBJECT].result).toBe(false);
+        expect(run.said()).toContain("Access denied");
+      }
+    });
+
+    test("fails when writing is denied", async ({ world }) => {
+      await world.given(given);
+      deny(world, (call) => call.write);
+      const run = await world.apply(stack());
+      expect(run.code).toBe(1);
+      expect(run.said(SUBJECT)).toMatch(/Access denied for \w+:\w+/);
+    });
+
+    if (kit.failure || kit.hasWaiter) {
+      test("fails with the last status when the wait runs out", async ({ world }) => {
+        await world.given(given);
+        world.sandbox.settings.transitionMs = 600_000;
+        const wait = { delay: 0.01, max_attempts: 3 };
+        const run = await world.apply(stack({ timeout: { create: wait, update: wait } }));
+        expect(run.code).toBe(1);
+        expect(run.said(SUBJECT)).toMatch(/Gave up .* (CREATING|UPDATING)/);
+      });
+    }
+
+    if (kit.failure) {
+      test("fails with AWS's reason when it comes up broken, and again on a rerun", async ({ world }) => {
+        const { kind, status, name = SUBJECT } = kit.failure;
+        await world.given(given);
+        world.sandbox.backstage.failNext(kind, name, status, "the moon is in the wrong phase");
+        for (const run of [await world.apply(stack()), await world.apply(stack())]) {
+          expect(run.code).toBe(1);
+          expect(run.said(SUBJECT)).toMatch(new RegExp(`${status}.*the moon is in the wrong phase`));
+        }
+      });
+    }
+  });
+}
+
+function deny(world, matches) {
+  world.sandbox.intercept((call) =>
+    matches(call) ? { status: 403, code: "AccessDeniedException", message: "not authorized" } : undefined,
+  );
+}
+
+/** The applied changes are the planned ones, with the unknown values filled in. */
+function expectForetold(planned, applied) {
+  const withWildcards = (value) => {
+    if (typeof value === "string" && value.includes("(known after apply)")) return expect.anything();
+    if (Array.isArray(value)) return value.map(withWildcards);
+    if (value === null || typeof value !== "object") return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withWildcards(item)]));
+  };
+  expect(applied).toEqual(withWildcards(planned));
+}
