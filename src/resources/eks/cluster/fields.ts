@@ -1,0 +1,96 @@
+import type { CreateClusterRequest, Cluster as SdkCluster } from "@aws-sdk/client-eks";
+import model from "../../../aws/models/eks.json" with { type: "json" };
+import { shapesOf } from "../../../aws/shapes.ts";
+import type { Rules, Struct, Surroundings } from "../../../schema/field.ts";
+import { holdsUnknown } from "../../../schema/unknown.ts";
+import { asDoc, asList, type Loose, valueAt } from "../../../schema/value.ts";
+import { EKS_NAME, REQUEST_TOKEN, ROLE_ARN } from "../shared.ts";
+
+export type Cluster = Loose<CreateClusterRequest & SdkCluster> & { name: string; oidc?: { issuer?: string } };
+
+const OFF: Rules = { default: false };
+const SET: Rules = { unordered: true };
+const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600 };
+
+const DURATION: Rules = {
+  pattern: { test: /^\d+[smh]$/, hint: "a duration in one unit, such as 15s, 30m or 1h" },
+  compareAs: (duration) =>
+    [...String(duration).matchAll(/(\d+)([smh])/g)].reduce(
+      (seconds, [, count, unit = ""]) => seconds + Number(count) * (SECONDS[unit] ?? 0),
+      0,
+    ),
+};
+
+export function clusterFields(): Struct {
+  const shapes = shapesOf(model, {
+    CreateClusterRequest: {
+      name: EKS_NAME,
+      roleArn: { ...ROLE_ARN, role: "immutable" },
+      version: { pattern: { test: /^\d+\.\d+$/, hint: "a Kubernetes minor version, such as 1.33" } },
+      clientRequestToken: REQUEST_TOKEN,
+      encryptionConfig: { max: 1 },
+      outpostConfig: { role: "immutable" },
+      bootstrapSelfManagedAddons: { role: "create-only" },
+      deletionProtection: OFF,
+    },
+    VpcConfigRequest: {
+      subnetIds: { ...SET, required: true },
+      securityGroupIds: { ...SET, max: 5 },
+      endpointPublicAccess: { default: true },
+      endpointPrivateAccess: OFF,
+      publicAccessCidrs: { ...SET, default: everywhere },
+      controlPlaneEgressMode: { default: "AWS_MANAGED" },
+    },
+    KubernetesNetworkConfigRequest: {
+      ipFamily: { role: "immutable", default: "ipv4" },
+      serviceIpv4Cidr: {
+        role: "immutable",
+        pattern: { test: /^(\d{1,3}\.){3}\d{1,3}\/(1[2-9]|2[0-4])$/, hint: "a CIDR block between /12 and /24" },
+      },
+    },
+    CreateAccessConfigRequest: {
+      authenticationMode: {
+        default: "CONFIG_MAP",
+        note: "Moves only from CONFIG_MAP towards API, and reaching API needs `force: true`.",
+      },
+      bootstrapClusterCreatorAdminPermissions: { role: "create-only" },
+    },
+    Logging: { clusterLogging: { normalise: enabledLogs } },
+    LogSetup: { types: SET },
+    EncryptionConfig: { resources: { ...SET, default: ["secrets"] } },
+    OutpostConfigRequest: { outpostArns: SET },
+    UpgradePolicyRequest: { supportType: { default: "EXTENDED" } },
+    ZonalShiftConfigRequest: { enabled: OFF },
+    RemoteNetworkConfigRequest: { remoteNodeNetworks: SET, remotePodNetworks: SET },
+    RemoteNodeNetwork: { cidrs: SET },
+    RemotePodNetwork: { cidrs: SET },
+    ComputeConfigRequest: { enabled: OFF, nodePools: SET },
+    ElasticLoadBalancing: { enabled: OFF },
+    BlockStorage: { enabled: OFF },
+    ControlPlaneScalingConfig: { tier: { default: "standard" } },
+    KubeApiServerConfigRequest: { eventTtl: DURATION },
+    HorizontalPodAutoscalerControllerConfigRequest: { horizontalPodAutoscalerSyncPeriod: DURATION },
+    ScoringStrategy: { resources: { keyedBy: "name" } },
+    ResourceWeight: { weight: { min: 1, max: 100 } },
+  });
+  return shapes.resource({
+    request: "CreateClusterRequest",
+    reply: "Cluster",
+    name: "name",
+    arn: "arn",
+    members: { oidc: shapes.struct("OIDC", { role: "read-only", note: "The same as identity.oidc." }) },
+  });
+}
+
+function everywhere({ root }: Surroundings): string[] {
+  return valueAt(root, ["kubernetesNetworkConfig", "ipFamily"]) === "ipv6" ? ["0.0.0.0/0", "::/0"] : ["0.0.0.0/0"];
+}
+
+/** EKS reports every log type, in an enabled and a disabled group. The first says it all. */
+function enabledLogs(groups: unknown): unknown {
+  if (holdsUnknown(groups)) return groups;
+  const types = asList(groups)
+    .map(asDoc)
+    .flatMap((group) => (group.enabled ? asList(group.types) : []));
+  return types.length > 0 ? [{ types, enabled: true }] : [];
+}

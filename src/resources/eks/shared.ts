@@ -1,0 +1,68 @@
+import type { Aws } from "../../aws/aws.ts";
+import { allPages } from "../../aws/pages.ts";
+import type { Rules } from "../../schema/field.ts";
+import type { Condition, Tagging, TransientError } from "../contract.ts";
+
+export const EKS_NAME: Rules = {
+  min: 1,
+  max: 100,
+  pattern: {
+    test: /^[A-Za-z\d][\w-]*$/,
+    hint: "a name of letters, digits, - and _ that begins with a letter or digit",
+  },
+};
+
+export const ROLE_ARN: Rules = {
+  pattern: { test: /^arn:[^:]+:iam::\d{12}:role\/.+$/, hint: "a role's ARN, such as ${aws.iam.role:ID:arn}" },
+};
+
+export const REQUEST_TOKEN: Rules = { role: "create-only", note: "Makes the create request idempotent." };
+
+export const eksTagging: Tagging<{ arn?: string }> = {
+  add: (aws, { arn }, tags) => aws.eks("TagResource", { resourceArn: arn, tags }),
+  remove: (aws, { arn }, tagKeys) => aws.eks("UntagResource", { resourceArn: arn, tagKeys }),
+};
+
+/** EKS also starts updates of its own, so a cluster can be busy at any time. */
+export const CLUSTER_BUSY: TransientError = {
+  message: /in progress|not in ACTIVE stat/i,
+  waitingFor: "another operation on the cluster to finish",
+};
+
+/** EKS rejects a role made seconds ago in the same words as one that is wrong, so the wait is bounded. */
+export function roleUnseen(message: RegExp): TransientError {
+  return { code: "InvalidParameterException", message, waitingFor: "EKS to see the role", withinSeconds: 120 };
+}
+
+interface Problem {
+  code?: string;
+  message?: string;
+  resourceIds?: string[];
+}
+
+const CONDITIONS: Record<string, Condition["kind"]> = {
+  ACTIVE: "ready",
+  DELETING: "deleting",
+  FAILED: "failed",
+  CREATE_FAILED: "failed",
+  DELETE_FAILED: "failed",
+};
+
+export function eksCondition({ status = "", health }: { status?: string; health?: { issues?: Problem[] } }): Condition {
+  return { kind: CONDITIONS[status] ?? "busy", status, reason: explainProblems(health?.issues) };
+}
+
+export function explainProblems(problems: readonly Problem[] = []): string | undefined {
+  const explained = problems.map(({ code, message, resourceIds = [] }) => {
+    const what = [code, message].filter(Boolean).join(": ");
+    return resourceIds.length > 0 ? `${what} (${resourceIds.join(", ")})` : what;
+  });
+  return explained.join("; ") || undefined;
+}
+
+export function clusterNames(aws: Aws): Promise<string[]> {
+  return allPages(
+    (nextToken) => aws.eks("ListClusters", { nextToken }),
+    (page) => page.clusters,
+  );
+}

@@ -1,0 +1,48 @@
+import { isUnknownDoc } from "../../schema/unknown.ts";
+import { type Doc, isDoc, isEmpty, type Path } from "../../schema/value.ts";
+import type { Findings } from "../contract.ts";
+import { DOCUMENT_KEYS, oneOrMany, STATEMENT_KEYS } from "./policy-document.ts";
+
+/** A trust policy says who may act, and a permissions policy says on what. Neither may say the other. */
+const SUBJECTS = {
+  trust: { needs: "Principal", forbids: "Resource" },
+  permissions: { needs: "Resource", forbids: "Principal" },
+};
+
+type PolicyKind = keyof typeof SUBJECTS;
+
+/** Finds what IAM would refuse with no more than "syntax errors in policy". */
+export function checkPolicy(kind: PolicyKind, document: Doc | undefined, path: Path, report: Findings): void {
+  if (document === undefined || isUnknownDoc(document)) return;
+  checkKeys(document, DOCUMENT_KEYS, path, report);
+  if (document.Version !== undefined && document.Version !== "2012-10-17" && document.Version !== "2008-10-17") {
+    report.error([...path, "Version"], "must be 2012-10-17 (or the older 2008-10-17)");
+  }
+  if (isEmpty(document.Statement)) report.error(path, "must have a Statement");
+
+  for (const [index, statement] of oneOrMany(document.Statement).entries()) {
+    const place = Array.isArray(document.Statement) ? [...path, "Statement", index] : [...path, "Statement"];
+    if (!isDoc(statement)) report.error(place, "must be a map with Effect and Action");
+    else if (!isUnknownDoc(statement)) checkStatement(kind, statement, place, report);
+  }
+}
+
+function checkStatement(kind: PolicyKind, statement: Doc, path: Path, report: Findings): void {
+  const { needs, forbids } = SUBJECTS[kind];
+  const formsOf = (element: string): string[] => [element, `Not${element}`].filter((key) => !isEmpty(statement[key]));
+
+  checkKeys(statement, STATEMENT_KEYS, path, report);
+  if (statement.Effect !== "Allow" && statement.Effect !== "Deny") {
+    report.error([...path, "Effect"], "must be Allow or Deny");
+  }
+  for (const element of ["Action", needs]) {
+    if (formsOf(element).length !== 1) report.error(path, `must have either ${element} or Not${element}`);
+  }
+  for (const key of formsOf(forbids)) report.error([...path, key], `must be left out of a ${kind} policy`);
+}
+
+function checkKeys(element: Doc, known: readonly string[], path: Path, report: Findings): void {
+  for (const key of Object.keys(element).filter((key) => !known.includes(key))) {
+    report.error([...path, key], `is not a policy element; IAM knows ${known.join(", ")}, spelled exactly so`);
+  }
+}

@@ -1,0 +1,74 @@
+import type { Aws } from "../../aws/aws.ts";
+import { unlessMissing } from "../../aws/errors.ts";
+import { allPages } from "../../aws/pages.ts";
+import type { Outcome, Review } from "../contract.ts";
+import type { Role } from "./role.ts";
+import { inlinePolicyNames, rolePolicy } from "./role-policy.ts";
+import { attachmentsOf, type RolePolicyAttachment, rolePolicyAttachment } from "./role-policy-attachment.ts";
+
+// IAM deletes a role only once it has no inline policies or attachments, and is in no instance profile.
+
+/** Something on a role that the run does not remove. */
+interface Part {
+  label: string;
+  /** A `present` state of the run asks for it. */
+  declared: boolean;
+}
+
+/** Judges the deletion or replacement of a role by what it would take along. */
+export async function reviewRoleRemoval(plan: Review<Role>, RoleName: string): Promise<void> {
+  const parts = await remainingParts(plan, RoleName);
+  const declared = parts.filter((part) => part.declared);
+  const named = (some: Part[]): string => some.map((part) => part.label).join(", ");
+
+  if (declared.length > 0) {
+    plan.refuse(
+      `Deleting role '${RoleName}' would take along what this run declares present: ${named(declared)}. ` +
+        (plan.target ? "Give the new role another name, or remove those first." : "Make those states absent too."),
+    );
+  } else if (parts.length > 0 && plan.force) {
+    plan.warn(`Deleting role '${RoleName}' also removes: ${named(parts)}.`);
+  } else if (parts.length > 0) {
+    plan.refuse(
+      `Role '${RoleName}' cannot be deleted while it has: ${named(parts)}. ` +
+        "Remove them first, or say `force: true` to remove them with the role.",
+    );
+  }
+}
+
+async function remainingParts({ account }: Review<Role>, RoleName: string): Promise<Part[]> {
+  const [policies, attachments, profiles] = await partsOf(account.aws, RoleName);
+  const inline = policies.map((name) => ({ RoleName, name }));
+
+  function remaining<Spec extends { RoleName: string }>(all: Outcome<Spec>[], label: (spec: Spec) => string): Part[] {
+    return all.flatMap(({ target, desired }) =>
+      target?.RoleName.toLowerCase() === RoleName.toLowerCase()
+        ? { label: label(target), declared: desired !== undefined }
+        : [],
+    );
+  }
+
+  return [
+    ...remaining(account.including(rolePolicy, inline), ({ name }) => `inline policy '${name}'`),
+    ...remaining(account.including(rolePolicyAttachment, attachments), ({ PolicyArn }) => `attached ${PolicyArn}`),
+    ...profiles.map((name) => ({ label: `its place in instance profile '${name}'`, declared: false })),
+  ];
+}
+
+/** Takes everything off a role that would block its deletion. */
+export async function emptyRole(aws: Aws, RoleName: string): Promise<void> {
+  const [policies, attachments, profiles] = await partsOf(aws, RoleName);
+  for (const PolicyName of policies) await unlessMissing(aws.iam("DeleteRolePolicy", { RoleName, PolicyName }));
+  for (const attachment of attachments) await unlessMissing(aws.iam("DetachRolePolicy", attachment));
+  for (const InstanceProfileName of profiles) {
+    await unlessMissing(aws.iam("RemoveRoleFromInstanceProfile", { RoleName, InstanceProfileName }));
+  }
+}
+
+function partsOf(aws: Aws, RoleName: string): Promise<[string[], RolePolicyAttachment[], string[]]> {
+  const profiles = allPages(
+    (Marker) => aws.iam("ListInstanceProfilesForRole", { RoleName, Marker }),
+    (page) => page.InstanceProfiles?.flatMap((profile) => profile.InstanceProfileName ?? []),
+  );
+  return Promise.all([inlinePolicyNames(aws, RoleName), attachmentsOf(aws, RoleName), profiles]);
+}

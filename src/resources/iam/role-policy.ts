@@ -1,0 +1,95 @@
+import type { Aws } from "../../aws/aws.ts";
+import { unlessMissing } from "../../aws/errors.ts";
+import model from "../../aws/models/iam.json" with { type: "json" };
+import { allPages, fetchEach } from "../../aws/pages.ts";
+import { shapesOf } from "../../aws/shapes.ts";
+import type { Doc } from "../../schema/value.ts";
+import { roleAddress } from "../addresses.ts";
+import type { Findings } from "../contract.ts";
+import { defineResource, type ResourceType } from "../define.ts";
+import { checkPolicy } from "./policy-checks.ts";
+import { decodePolicy, encodePolicy, policyDocument } from "./policy-document.ts";
+import { requireRole } from "./role.ts";
+import { CONCURRENT_CHANGE, IAM_WAITS, iamName, NEW_ROLE_UNSEEN, ownRoleNames, ROLE_NAME } from "./shared.ts";
+
+export type RolePolicy = { name: string; RoleName: string; PolicyDocument?: Doc };
+
+/** For all of a role's inline policies together, not counting white space. */
+const MAX_CHARACTERS = 10_240;
+
+export const rolePolicy: ResourceType<RolePolicy> = defineResource<RolePolicy>({
+  type: "aws.iam.role_policy",
+  summary: "An inline policy of an IAM role.",
+  fields: () =>
+    shapesOf(model, {
+      PutRolePolicyRequest: {
+        RoleName: ROLE_NAME,
+        PolicyName: iamName(128),
+        PolicyDocument: policyDocument({ note: "What the role may do, as a map or as JSON text." }),
+      },
+    }).resource({ request: "PutRolePolicyRequest", reply: "GetRolePolicyResponse", name: "PolicyName" }),
+
+  identity: ["RoleName", "name"],
+  address: ({ RoleName, name }) => ({
+    type: "aws.iam.role_policy",
+    key: `${RoleName}/${name}`.toLowerCase(),
+    global: true,
+  }),
+  exportId: idOf,
+  resourceId: { of: idOf, parse: parseId },
+  uses: ({ RoleName }) => [roleAddress(RoleName)],
+  completes: ({ RoleName }) => [roleAddress(RoleName)],
+
+  check,
+  review: (plan) => requireRole(plan, plan.desired.RoleName),
+
+  read,
+  list: async (aws) =>
+    fetchEach(await ownRoleNames(aws), async (RoleName) =>
+      fetchEach(await inlinePolicyNames(aws, RoleName), (name) => read(aws, { RoleName, name })),
+    ),
+  waits: IAM_WAITS,
+  transientErrors: [CONCURRENT_CHANGE, NEW_ROLE_UNSEEN],
+
+  create: ({ aws }, spec) => put(aws, spec),
+  update: ({ aws }, { live, target }) => put(aws, { ...live, PolicyDocument: target.PolicyDocument }),
+  async delete({ aws }, { RoleName, name }) {
+    await aws.iam("DeleteRolePolicy", { RoleName, PolicyName: name });
+  },
+});
+
+export async function inlinePolicyNames(aws: Aws, RoleName: string): Promise<string[]> {
+  const names = allPages(
+    (Marker) => aws.iam("ListRolePolicies", { RoleName, Marker }),
+    (page) => page.PolicyNames,
+  );
+  return (await unlessMissing(names)) ?? [];
+}
+
+function idOf({ RoleName, name }: RolePolicy): string {
+  return `${RoleName}-${name}`;
+}
+
+/** Both halves of `<role>-<policy>` may hold hyphens, so it takes one half to find the other. */
+function parseId(id: string, { RoleName, name }: Partial<RolePolicy>): Partial<RolePolicy> {
+  if (RoleName === undefined) return id.endsWith(`-${name}`) ? { RoleName: id.slice(0, -`-${name}`.length) } : {};
+  return { name: id.toLowerCase().startsWith(`${RoleName.toLowerCase()}-`) ? id.slice(RoleName.length + 1) : id };
+}
+
+function check({ PolicyDocument }: RolePolicy, report: Findings): void {
+  if (PolicyDocument === undefined) return;
+  checkPolicy("permissions", PolicyDocument, ["PolicyDocument"], report);
+  const { length } = encodePolicy(PolicyDocument).replace(/\s/g, "");
+  if (length > MAX_CHARACTERS) {
+    report.error(["PolicyDocument"], `has ${length} characters, and IAM allows a role ${MAX_CHARACTERS} inline`);
+  }
+}
+
+async function read(aws: Aws, { RoleName, name }: RolePolicy): Promise<RolePolicy | undefined> {
+  const found = await unlessMissing(aws.iam("GetRolePolicy", { RoleName, PolicyName: name }));
+  return found && { RoleName, name: found.PolicyName ?? name, PolicyDocument: decodePolicy(found.PolicyDocument) };
+}
+
+async function put(aws: Aws, { RoleName, name, PolicyDocument }: RolePolicy): Promise<void> {
+  await aws.iam("PutRolePolicy", { RoleName, PolicyName: name, PolicyDocument: encodePolicy(PolicyDocument) });
+}

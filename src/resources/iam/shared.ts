@@ -1,0 +1,70 @@
+import type { Aws } from "../../aws/aws.ts";
+import { allPages } from "../../aws/pages.ts";
+import { tagsToPairs } from "../../aws/tags.ts";
+import type { Rules } from "../../schema/field.ts";
+import type { Tagging, TransientError } from "../contract.ts";
+
+/** IAM finds a name whatever its case, and reports it as it was first written. */
+export function iamName(max: number): Rules {
+  return {
+    min: 1,
+    max,
+    pattern: { test: /^[\w+=,.@-]+$/, hint: "a name of letters, digits and _+=,.@- (not an ARN)" },
+    compareAs: (name) => String(name).toLowerCase(),
+  };
+}
+
+export const ROLE_NAME = iamName(64);
+
+export const IAM_PATH: Rules = {
+  role: "immutable",
+  default: "/",
+  max: 512,
+  pattern: { test: /^\/([!-~]+\/)?$/, hint: "a path that begins and ends with /" },
+};
+
+export const POLICY_ARN_PATTERN = {
+  test: /^arn:[^:]+:iam::[^:]+:policy\/.+$/,
+  hint: "a policy's ARN, such as arn:aws:iam::aws:policy/ReadOnlyAccess",
+};
+
+export const CONCURRENT_CHANGE: TransientError = {
+  code: "ConcurrentModificationException",
+  message: /./,
+  waitingFor: "another change to the role to finish",
+};
+
+export const NEW_ROLE_UNSEEN: TransientError = {
+  code: "NoSuchEntityException",
+  message: /^The role with name/,
+  waitingFor: "IAM to see the role",
+  withinSeconds: 30,
+};
+
+const IAM_WAIT = { delay: 2, maxAttempts: 60 };
+export const IAM_WAITS = { create: IAM_WAIT, update: IAM_WAIT, delete: IAM_WAIT };
+
+/** Service-linked roles and those of IAM Identity Center, which only AWS may make or delete. */
+export function isReservedPath(path: string | undefined): boolean {
+  return /^\/aws-(service-role|reserved)\//.test(path ?? "");
+}
+
+/** The names of the roles that a user could have made. */
+export async function ownRoleNames(aws: Aws): Promise<string[]> {
+  const roles = await allPages(
+    (Marker) => aws.iam("ListRoles", { Marker }),
+    (page) => page.Roles,
+  );
+  return roles.filter((role) => !isReservedPath(role.Path)).flatMap((role) => role.RoleName ?? []);
+}
+
+/** IAM has a pair of tag calls for each kind of resource, alike but for the member that names it. */
+export function iamTagging<Spec>(
+  kind: "Role" | "Policy" | "InstanceProfile" | "OpenIDConnectProvider",
+  identify: (live: Spec) => object,
+): Tagging<Spec> {
+  return {
+    add: (aws, live, tags) => aws.iam(`Tag${kind}`, { ...identify(live), Tags: tagsToPairs(tags) }),
+    remove: (aws, live, TagKeys) => aws.iam(`Untag${kind}`, { ...identify(live), TagKeys }),
+  };
+}
