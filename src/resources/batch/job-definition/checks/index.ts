@@ -1,0 +1,77 @@
+import { holdsUnknown } from "../../../../schema/unknown.ts";
+import { valueAt } from "../../../../schema/value.ts";
+import type { Findings } from "../../../contract.ts";
+import { type Located, nodeRangesOf, platformOf, podsOf, tasksOf } from "../containers.ts";
+import type { JobDefinitionSpec } from "../spec.ts";
+import { forbid, isSet } from "./common.ts";
+import { checkPod } from "./pod.ts";
+import { checkTask } from "./task.ts";
+
+/** What RegisterJobDefinition is documented to refuse, beyond the bounds on single fields. */
+export function checkJobDefinition(spec: JobDefinitionSpec, report: Findings): void {
+  if (spec.type === "multinode") checkMultinode(spec, report);
+  else if (!holdsUnknown(spec.type)) checkSingleNode(spec, report);
+
+  if (isSet(spec.retryStrategy?.evaluateOnExit) && spec.retryStrategy?.attempts === undefined) {
+    report.error(["retryStrategy", "attempts"], "is required with evaluate_on_exit");
+  }
+  for (const task of tasksOf(spec)) checkTask(task, report);
+  for (const pod of podsOf(spec)) checkPod(pod, report);
+}
+
+function checkSingleNode(spec: JobDefinitionSpec, report: Findings): void {
+  const job = { path: [], value: spec };
+  if (isSet(spec.nodeProperties)) {
+    report.error(["nodeProperties"], "needs type: multinode");
+    return;
+  }
+  checkOneWorkload(job, "containerProperties", report);
+  forbid(job, ["containerProperties.instanceType"], "outside multinode jobs", report);
+  if (isSet(spec.eksProperties)) forbid(job, ["platformCapabilities", "propagateTags"], "on EKS", report);
+  if (platformOf(spec) === "MANAGED_INSTANCES" && isSet(spec.containerProperties)) {
+    report.error(["containerProperties"], "is not supported on MANAGED_INSTANCES. Use ecs_properties");
+  }
+}
+
+function checkOneWorkload({ path, value }: Located<unknown>, container: string, report: Findings): void {
+  const choices = `${container === "container" ? container : "container_properties"}, ecs_properties and eks_properties`;
+  const given = [container, "ecsProperties", "eksProperties"].filter((member) => isSet(valueAt(value, [member])));
+  if (given.length === 0) report.error([...path, container], `is missing. Give one of ${choices}`);
+  for (const extra of given.slice(1)) report.error([...path, extra], `is one too many. Give only one of ${choices}`);
+}
+
+function checkMultinode(spec: JobDefinitionSpec, report: Findings): void {
+  forbid({ path: [], value: spec }, ["ecsProperties", "eksProperties"], "beside node_properties", report);
+  const platform = platformOf(spec);
+  if (platform && platform !== "EC2") report.error(["type"], `cannot be multinode on ${platform}. Use EC2`);
+  if (!isSet(spec.nodeProperties)) report.error(["nodeProperties"], "is required with type: multinode");
+
+  const ranges = nodeRangesOf(spec);
+  for (const range of ranges) checkOneWorkload(range, "container", report);
+
+  const { numNodes, mainNode = 0, nodeRangeProperties } = spec.nodeProperties ?? {};
+  if (typeof numNodes !== "number") return;
+  if (mainNode >= numNodes) {
+    report.error(["nodeProperties", "mainNode"], `must be below num_nodes (${numNodes}), as nodes count from 0`);
+  }
+  const targets = ranges.map(({ value }) => value.targetNodes ?? "");
+  if (targets.length !== nodeRangeProperties?.length || holdsUnknown(targets)) return;
+  const uncovered = firstUncoveredNode(targets);
+  if (uncovered < numNodes) {
+    report.error(
+      ["nodeProperties", "nodeRangeProperties"],
+      `must cover every node, but none targets node ${uncovered}`,
+    );
+  }
+}
+
+/** Ranges include both ends, may leave either open, and may overlap. */
+function firstUncoveredNode(targets: string[]): number {
+  const spans = targets.map((target) => {
+    const [first = "", last = first] = target.split(":");
+    return { first: Number(first), last: last === "" ? Infinity : Number(last) };
+  });
+  return spans
+    .sort((left, right) => left.first - right.first)
+    .reduce((next, { first, last }) => (first <= next ? Math.max(next, last + 1) : next), 0);
+}

@@ -1,0 +1,11 @@
+import type { JobDefinition, RegisterJobDefinitionRequest } from "@aws-sdk/client-batch";
+import type { Loose } from "../../../schema/value.ts";
+
+/** One revision: the one that a state declares, or the highest ACTIVE one. */
+export type JobDefinitionSpec = Loose<RegisterJobDefinitionRequest & Pick<JobDefinition, "revision" | "status">> & {
+  name: string;
+  arn?: string;
+  keepRevisions?: number;
+  /** Oldest first. */
+  activeRevisions?: number[];
+};
