@@ -1,0 +1,53 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+
+/** Starts `moto_server` from PATH on a free loopback port. */
+export async function startMoto() {
+  const server = spawn("moto_server", ["-H", "127.0.0.1", "-p", "0"], {
+    env: { ...process.env, MOTO_IAM_LOAD_MANAGED_POLICIES: "true" },
+    stdio: ["ignore", "ignore", "pipe"],
+  });
+  const url = await new Promise<string>((resolve, reject) => {
+    let log = "";
+    server.stderr.on("data", (chunk) => {
+      log += chunk;
+      const address = /Running on (http:\/\/127\.0\.0\.1:\d+)/.exec(log)?.[1];
+      if (address) resolve(address);
+    });
+    server.on("error", (cause) => reject(new Error("moto_server must be on PATH; .ci/run installs it", { cause })));
+    server.on("exit", () => reject(new Error(`moto_server stopped:\n${log}`)));
+  });
+
+  async function ec2(action, parameters, idElement) {
+    const reply = await fetch(url, {
+      method: "POST",
+      // moto picks the service from the signature's scope, and checks no more of it.
+      headers: { authorization: "AWS4-HMAC-SHA256 Credential=testing/20260101/us-east-1/ec2/aws4_request" },
+      body: new URLSearchParams({ Action: action, Version: "2016-11-15", ...parameters }),
+    });
+    const xml = await reply.text();
+    const id = new RegExp(`<${idElement}>(.+?)<`).exec(xml)?.[1];
+    if (!id) throw new Error(`${action} failed: ${xml}`);
+    return id;
+  }
+
+  return {
+    url,
+
+    /** Unlike the sandbox, moto takes only subnets and groups that exist. */
+    async createNetwork() {
+      const VpcId = await ec2("CreateVpc", { CidrBlock: "10.0.0.0/16" }, "vpcId");
+      const subnet = (CidrBlock, AvailabilityZone) =>
+        ec2("CreateSubnet", { VpcId, CidrBlock, AvailabilityZone }, "subnetId");
+      return {
+        subnets: [await subnet("10.0.0.0/24", "us-east-1a"), await subnet("10.0.1.0/24", "us-east-1b")],
+        group: await ec2("CreateSecurityGroup", { VpcId, GroupName: "jobs", GroupDescription: "jobs" }, "groupId"),
+      };
+    },
+
+    async stop() {
+      const stopped = once(server, "exit");
+      if (server.kill()) await stopped;
+    },
+  };
+}
