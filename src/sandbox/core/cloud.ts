@@ -1,0 +1,100 @@
+import type { SandboxSettings } from "../settings.ts";
+import type { Resource, Service } from "./kind.ts";
+import type { Store } from "./store.ts";
+import type { Row, Selection, Table } from "./table.ts";
+
+export interface Outcome {
+  status: string;
+  reason?: string;
+}
+
+/** What all calls to one sandbox share. */
+export interface World {
+  store: Store;
+  settings: SandboxSettings;
+  /** How the next transition of a resource ends, by `KIND/NAME`. */
+  plannedFailures: Map<string, Outcome>;
+}
+
+export interface PageRequest<T> extends Selection<T> {
+  limit?: number;
+  token?: string;
+}
+
+export interface Page<T> {
+  items: T[];
+  token?: string;
+}
+
+export type Collection<T extends Row> = (cloud: Cloud) => Table<T>;
+
+/** Names a table that each region, or with "global" each account, has of its own. The name is part of the file format. */
+export function collection<T extends Row>(name: string, scope?: "global"): Collection<T> {
+  return (cloud) => cloud.world.store.table(cloud.accountId, scope ?? cloud.region, name) as Table<T>;
+}
+
+const TOKEN_PREFIX = "after:";
+
+/** The world as one call sees it: from one service, account and region. */
+export class Cloud {
+  constructor(
+    readonly world: World,
+    readonly service: Service,
+    readonly accountId: string,
+    readonly region: string,
+  ) {}
+
+  get settings(): SandboxSettings {
+    return this.world.settings;
+  }
+
+  get partition(): string {
+    if (this.region.startsWith("cn-")) return "aws-cn";
+    return this.region.startsWith("us-gov-") ? "aws-us-gov" : "aws";
+  }
+
+  get callerArn(): string {
+    return this.arn("iam", "user/sandbox");
+  }
+
+  arn(service: string, resource: string): string {
+    return `arn:${this.partition}:${service}:${service === "iam" ? "" : this.region}:${this.accountId}:${resource}`;
+  }
+
+  /** The time now, or after so many transitions. */
+  time(transitions = 0): string {
+    return new Date(Date.now() + transitions * this.settings.transitionMs).toISOString();
+  }
+
+  /** The called service's resource with this ARN. */
+  find(arn: string): Resource | undefined {
+    const path = arn.slice(arn.indexOf("/") + 1);
+    return this.service.kinds.map((kind) => kind.locate?.(this, path)).find((resource) => resource?.arn === arn);
+  }
+
+  /** Lets the service's other kinds refuse a deletion, and then follow it. */
+  release(target: Resource): void {
+    for (const kind of this.service.kinds) kind.guardDelete?.(this, target);
+    for (const kind of this.service.kinds) kind.cascadeDelete?.(this, target);
+  }
+
+  /** Tokens hold a key, so a write between two pages neither skips nor repeats an item. */
+  page<T extends Row>(table: Table<T>, request: PageRequest<T>): Page<T> {
+    const { limit = 100, token } = request;
+    const most = this.service.name === "iam" ? 1000 : 100;
+    if (limit < 1 || limit > most) throw this.service.invalid(`The page size must be between 1 and ${most}.`);
+    const position = token ? Buffer.from(token, "base64url").toString() : TOKEN_PREFIX;
+    if (!position.startsWith(TOKEN_PREFIX)) throw this.service.invalid("Invalid pagination token.");
+
+    const items: T[] = [];
+    let last = "";
+    for (const [key, row] of table.scan(request, position.slice(TOKEN_PREFIX.length))) {
+      if (items.length >= Math.min(limit, this.settings.pageSize)) {
+        return { items, token: Buffer.from(TOKEN_PREFIX + last).toString("base64url") };
+      }
+      items.push(row);
+      last = key;
+    }
+    return { items };
+  }
+}

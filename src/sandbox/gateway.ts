@@ -1,0 +1,104 @@
+import { randomUUID } from "node:crypto";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Cloud, type World } from "./core/cloud.ts";
+import { notSimulated, Refusal } from "./core/errors.ts";
+import type { Service, ServiceName } from "./core/kind.ts";
+import { services } from "./services.ts";
+import type { HttpReply, Protocol } from "./wire/protocol.ts";
+import { awsQuery } from "./wire/query.ts";
+import { restJson } from "./wire/rest-json.ts";
+import { checked } from "./wire/shape.ts";
+
+export interface Call {
+  service: ServiceName;
+  /** Such as "CreateRole". */
+  operation: string;
+  input: Record<string, unknown>;
+  accountId: string;
+  region: string;
+  write: boolean;
+  /** The error's name, once the call has been answered with one. */
+  error?: string;
+}
+
+/** An error to answer with instead of performing the call; or "lose-reply", to perform it and then hang up. */
+export type Fault = { status: number; code: string; message: string } | "lose-reply";
+
+export type Hook = (call: Call) => Fault | undefined | Promise<Fault | undefined>;
+
+const DEFAULT_ACCOUNT = "123456789012";
+const CREDENTIAL_SCOPE = /Credential=([^/]+)\/\d{8}\/([a-z0-9-]+)\/([^/]+)\/aws4_request/;
+
+const protocols = new Map<Service, Protocol>();
+
+function protocolOf(service: Service): Protocol {
+  const protocol = protocols.get(service) ?? (service.xmlNamespace ? awsQuery(service) : restJson(service));
+  protocols.set(service, protocol);
+  return protocol;
+}
+
+/** Turns HTTP requests into calls on the simulated services. Signatures are read for their scope, never verified. */
+export class Gateway {
+  readonly hooks = new Set<Hook>();
+
+  constructor(
+    private readonly world: World,
+    private readonly onWrite: () => void,
+  ) {}
+
+  async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const requestId = randomUUID();
+    const reply = await this.answer(request, requestId);
+    if (reply === "lose-reply") response.destroy();
+    else response.writeHead(reply.status, { ...reply.headers, "x-amzn-requestid": requestId }).end(reply.body);
+  }
+
+  private async answer(request: IncomingMessage, requestId: string): Promise<HttpReply | "lose-reply"> {
+    const body = await text(request);
+    const [, accessKey = "", region = "", name] = CREDENTIAL_SCOPE.exec(request.headers.authorization ?? "") ?? [];
+    const service = services.find((candidate) => candidate.name === name);
+    if (!service) return unroutable(name);
+
+    const protocol = protocolOf(service);
+    const accountId = /^\d{12}$/.test(accessKey) ? accessKey : DEFAULT_ACCOUNT;
+    let call: Call | undefined;
+    let fault: Fault | undefined;
+    let reply: HttpReply;
+    try {
+      const url = new URL(request.url ?? "/", "http://127.0.0.1");
+      const { route, input } = protocol.decode({ method: request.method ?? "GET", url, body });
+      const write = !/^(Describe|Get|List)/.test(route.name);
+      call = { service: service.name, operation: route.name, input, accountId, region, write };
+      fault = await this.runHooks(call);
+      if (this.world.settings.latencyMs > 0) await sleep(this.world.settings.latencyMs);
+      if (typeof fault === "object") throw new Refusal(fault.status, fault.code, fault.message);
+
+      const cloud = new Cloud(this.world, service, accountId, region);
+      reply = protocol.encode(route, route.run(cloud, checked(route.input, input, service.invalid)) ?? {}, requestId);
+      if (write) this.onWrite();
+    } catch (error) {
+      const refusal = error instanceof Refusal ? error : new Refusal(500, "InternalFailure", `Sandbox fault: ${error}`);
+      if (call) call.error = refusal.name;
+      reply = protocol.encodeRefusal(refusal, requestId);
+    }
+    return fault === "lose-reply" ? fault : reply;
+  }
+
+  private async runHooks(call: Call): Promise<Fault | undefined> {
+    for (const hook of this.hooks) {
+      const fault = await hook(call);
+      if (fault) return fault;
+    }
+    return undefined;
+  }
+}
+
+function unroutable(service: string | undefined): HttpReply {
+  const { status, code, message } = service
+    ? notSimulated(service)
+    : new Refusal(403, "MissingAuthenticationToken", "Sign requests to the sandbox with any AWS credentials.");
+  const headers = { "content-type": "application/json", "x-amzn-errortype": code };
+  return { status, headers, body: JSON.stringify({ message }) };
+}

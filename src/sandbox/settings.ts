@@ -1,0 +1,43 @@
+export interface SandboxSettings {
+  /** Added to every call. */
+  latencyMs: number;
+  /** How long a passing status such as CREATING lasts. */
+  transitionMs: number;
+  /** The most items on any page, whatever the caller asks for. */
+  pageSize: number;
+  /** How long a new role is invisible to EKS, Batch and other roles' trust policies. */
+  iamLagMs: number;
+
+  maxRoles: number;
+  maxAttachmentsPerRole: number;
+  maxTrustPolicySize: number;
+  maxComputeEnvironments: number;
+  maxComputeEnvironmentsPerCluster: number;
+  maxJobQueues: number;
+  maxClusters: number;
+  maxFargateProfilesPerCluster: number;
+  maxSelectorsPerProfile: number;
+  maxLabelsPerSelector: number;
+}
+
+/** The quotas are those of a new AWS account. */
+const DEFAULTS: SandboxSettings = {
+  latencyMs: 0,
+  transitionMs: 300,
+  pageSize: 100,
+  iamLagMs: 0,
+  maxRoles: 1000,
+  maxAttachmentsPerRole: 20,
+  maxTrustPolicySize: 2048,
+  maxComputeEnvironments: 50,
+  maxComputeEnvironmentsPerCluster: 5,
+  maxJobQueues: 50,
+  maxClusters: 100,
+  maxFargateProfilesPerCluster: 10,
+  maxSelectorsPerProfile: 5,
+  maxLabelsPerSelector: 5,
+};
+
+export function withDefaults(chosen: Partial<SandboxSettings>): SandboxSettings {
+  return { ...DEFAULTS, ...Object.fromEntries(Object.entries(chosen).filter(([, value]) => value !== undefined)) };
+}

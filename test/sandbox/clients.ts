@@ -1,0 +1,56 @@
+import { Batch } from "@aws-sdk/client-batch";
+import { EKS } from "@aws-sdk/client-eks";
+import { IAM } from "@aws-sdk/client-iam";
+import { STS } from "@aws-sdk/client-sts";
+import { test as base } from "vitest";
+import { type Sandbox, startSandbox } from "../../src/sandbox/server.ts";
+
+export function connect(sandbox: Sandbox, { account = "testing", region = "us-east-1" } = {}) {
+  const credentials = { accessKeyId: account, secretAccessKey: "testing" };
+  const config = { endpoint: sandbox.url, region, credentials, maxAttempts: 1 };
+  return { sandbox, batch: new Batch(config), eks: new EKS(config), iam: new IAM(config), sts: new STS(config) };
+}
+
+export type Aws = ReturnType<typeof connect>;
+
+/** Transitions end at once, unless a test sets `transitionMs` to `FOREVER` to look inside one. */
+export const test = base.extend<{ aws: Aws }>({
+  // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's dependencies from this pattern
+  aws: async ({}, use) => {
+    const sandbox = await startSandbox({ transitionMs: 0, recordCalls: true });
+    await use(connect(sandbox));
+    await sandbox.close();
+  },
+});
+
+export const FOREVER = 3_600_000;
+
+/** "Name: message" of the error that a call ends in. */
+export function refusal(call: Promise<unknown>) {
+  return call.then(
+    () => "accepted",
+    (error) => `${error.name}: ${error.message}`,
+  );
+}
+
+export function trustPolicy(Principal: object) {
+  return JSON.stringify({
+    Version: "2012-10-17",
+    Statement: [{ Effect: "Allow", Principal, Action: "sts:AssumeRole" }],
+  });
+}
+
+export async function createRole({ iam }: Aws, RoleName: string, service = "batch") {
+  const AssumeRolePolicyDocument = trustPolicy({ Service: `${service}.amazonaws.com` });
+  return (await iam.createRole({ RoleName, AssumeRolePolicyDocument })).Role.Arn;
+}
+
+export async function createCluster(aws: Aws, authenticationMode?: string) {
+  const { cluster } = await aws.eks.createCluster({
+    name: "main",
+    roleArn: await createRole(aws, "cluster", "eks"),
+    resourcesVpcConfig: { subnetIds: ["subnet-0a", "subnet-0b"] },
+    accessConfig: { authenticationMode },
+  });
+  return cluster.arn;
+}
