@@ -1,7 +1,7 @@
 import type { Aws } from "../aws/aws.ts";
 import { type Decision, type DecisionOptions, decideAbsent, decidePresent } from "../engine/decide.ts";
 import { exportable } from "../engine/export.ts";
-import type { Struct } from "../schema/field.ts";
+import { type Struct, struct, text } from "../schema/field.ts";
 import type { Doc } from "../schema/value.ts";
 import type { Definition } from "./contract.ts";
 
@@ -19,7 +19,7 @@ export function defineResource<Spec extends Doc>(definition: Definition<Spec>): 
   let fields: Struct | undefined;
   const type: ResourceType<Spec> = {
     ...definition,
-    fields: () => (fields ??= definition.fields()),
+    fields: () => (fields ??= withResourceId(definition.fields())),
     present: (desired, live, options) => decidePresent(type, desired, live, options),
     absent: (live) => decideAbsent(type, live),
     describe: async (aws) =>
@@ -28,4 +28,9 @@ export function defineResource<Spec extends Doc>(definition: Definition<Spec>): 
         .map((live) => ({ live, declared: exportable(type, live) })),
   };
   return type;
+}
+
+function withResourceId({ members }: Struct): Struct {
+  const resourceId = text({ role: "option", note: "Idem's id of the resource. It wins over `name`." });
+  return struct({ name: text(), resourceId, ...members });
 }

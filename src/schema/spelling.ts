@@ -1,5 +1,5 @@
 import { childOf, type Field, type Struct } from "./field.ts";
-import { isUnknownDoc, showUnknown, UNKNOWN } from "./unknown.ts";
+import { isUnknownDoc, UNKNOWN } from "./unknown.ts";
 import { isDoc, mapValues, type Path } from "./value.ts";
 
 /** Keys match whatever their case and underscores, so `maxvCpus` is `max_vcpus`. */
@@ -63,9 +63,8 @@ export function formatPath(root: Field, path: Path): string {
 
 /** A value as users see it: our keys in the fields' order, their own keys untouched, and nothing that has no field. */
 export function spell(field: Field | undefined, value: unknown): unknown {
-  if (typeof value === "string") return showUnknown(value);
   if (value instanceof Date) return value.toISOString();
-  if (isUnknownDoc(value)) return showUnknown(UNKNOWN);
+  if (isUnknownDoc(value)) return UNKNOWN;
   if (Array.isArray(value)) return value.map((item, index) => spell(childOf(field, index), item));
   if (!isDoc(value)) return value ?? undefined;
   if (field?.kind !== "struct") return mapValues(value, (item, key) => spell(childOf(field, key), item));

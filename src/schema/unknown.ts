@@ -1,4 +1,4 @@
-import { isDoc } from "./value.ts";
+import { isDoc, type Path, valueAt } from "./value.ts";
 
 /**
  * Stands in a plan for a value that only exists once another state has been applied. It is text, so it can be
@@ -12,12 +12,19 @@ export function isUnknown(value: unknown): boolean {
 
 export function holdsUnknown(value: unknown): boolean {
   if (Array.isArray(value)) return value.some(holdsUnknown);
-  return isDoc(value) ? Object.values(value).some(holdsUnknown) : isUnknown(value);
+  return isDoc(value) ? Object.entries(value).some(holdsUnknown) : isUnknown(value);
 }
 
 /** Whether a whole map or structure is unknown, rather than one of its members. */
 export function isUnknownDoc(value: unknown): boolean {
   return isDoc(value) && UNKNOWN in value;
+}
+
+/** Whether the value at `path`, or something that it lies in, is unknown. */
+export function isUnknownAt(root: unknown, path: Path): boolean {
+  return (
+    holdsUnknown(valueAt(root, path)) || path.some((_, depth) => isUnknownDoc(valueAt(root, path.slice(0, depth))))
+  );
 }
 
 export function showUnknown(text: string): string {

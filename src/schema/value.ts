@@ -55,6 +55,26 @@ export function mapValues<From, To>(
   return Object.fromEntries(entries);
 }
 
+/** A copy with every text in it rewritten, keys included. */
+export function mapText(value: unknown, rewrite: (text: string) => string): unknown {
+  if (typeof value === "string") return rewrite(value);
+  if (Array.isArray(value)) return value.map((item) => mapText(item, rewrite));
+  if (!isDoc(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [rewrite(key), mapText(item, rewrite)]));
+}
+
+export function groupBy<Item, Key>(items: Iterable<Item>, keysOf: (item: Item) => readonly Key[]): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    for (const key of keysOf(item)) {
+      const group = groups.get(key);
+      if (group) group.push(item);
+      else groups.set(key, [item]);
+    }
+  }
+  return groups;
+}
+
 /** Orders by code unit, so that output is the same in every locale. */
 export function compareText(left: string, right: string): number {
   return Number(left > right) - Number(left < right);

@@ -1,0 +1,36 @@
+import { apply } from "../engine/apply.ts";
+import { isGateClosed, plan } from "../engine/plan.ts";
+import { preview } from "../engine/results.ts";
+import { renderJson, resultsAsData } from "../output/json.ts";
+import { plainProgress } from "../output/progress.ts";
+import type { Report } from "../output/report.ts";
+import { painterFor } from "../output/terminal.ts";
+import { renderText } from "../output/text.ts";
+import { withCloud } from "./connect.ts";
+import { EXIT, type GlobalFlags, type Host } from "./host.ts";
+import { loadStates } from "./load.ts";
+
+export interface ApplyFlags extends GlobalFlags {
+  test?: boolean;
+  detailedExitcode?: boolean;
+  output: "text" | "json";
+}
+
+export async function applyCommand(paths: string[], flags: ApplyFlags, host: Host): Promise<number> {
+  const states = await loadStates(paths, host);
+  const report = await withCloud(flags, host, async (cloud): Promise<Report> => {
+    const planned = await plan(states, cloud);
+    const gateClosed = isGateClosed(planned);
+    if (flags.test) return { results: preview(planned), test: true, gateClosed };
+    const results = await apply(planned, { signal: host.signal, onEvent: plainProgress(host.stderr) });
+    return { results, test: false, gateClosed };
+  });
+  host.stdout.write(
+    flags.output === "json" ? renderJson(resultsAsData(report)) : renderText(report, painterFor(host.stdout)),
+  );
+
+  if (host.signal.aborted) return EXIT.interrupted;
+  if (report.results.some(({ result }) => !result)) return EXIT.failure;
+  const changed = report.results.some(({ action }) => action !== "none");
+  return changed && flags.detailedExitcode ? EXIT.changes : EXIT.success;
+}

@@ -1,0 +1,24 @@
+import { CommanderError } from "commander";
+import { Failure } from "../failure.ts";
+import { InputError } from "../language/problem.ts";
+import { renderProblems } from "../output/problems.ts";
+import { painterFor } from "../output/terminal.ts";
+import { EXIT, type Host } from "./host.ts";
+import { createProgram } from "./program.ts";
+
+/** Runs one command line and gives its exit code. Only a fault of our own escapes as an exception. */
+export async function main(args: readonly string[], host: Host): Promise<number> {
+  let exitCode: number = EXIT.success;
+  try {
+    await createProgram(host, (code) => (exitCode = code)).parseAsync(args, { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode;
+    if (host.signal.aborted) return EXIT.interrupted;
+    if (!(error instanceof Failure)) throw error;
+    const problems =
+      error instanceof InputError ? error.problems : [{ severity: "error", message: error.message } as const];
+    host.stderr.write(renderProblems(problems, painterFor(host.stderr)));
+    return EXIT.failure;
+  }
+}

@@ -1,0 +1,29 @@
+import { setMaxListeners } from "node:events";
+import { EXIT } from "./host.ts";
+import { main } from "./main.ts";
+
+// The SDK is pinned and bundled, so its notice about later releases and Node 20 is not for our users.
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
+
+const interruption = new AbortController();
+setMaxListeners(0, interruption.signal);
+for (const name of ["SIGINT", "SIGTERM"]) {
+  process.on(name, () => (interruption.signal.aborted ? process.exit(EXIT.interrupted) : interruption.abort()));
+}
+
+// A reader that has gone away, as `head` does, must not stop a run halfway.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
+
+process.exitCode = await main(process.argv.slice(2), {
+  cwd: process.cwd(),
+  get stdin(): NodeJS.ReadStream {
+    return process.stdin;
+  },
+  stdout: process.stdout,
+  stderr: process.stderr,
+  signal: interruption.signal,
+});

@@ -1,0 +1,155 @@
+import { AwsError, isDuplicate, isNotFound } from "../aws/errors.ts";
+import { Failure } from "../failure.ts";
+import type { Phase } from "../resources/contract.ts";
+import { formatPath } from "../schema/spelling.ts";
+import { asDoc, type Doc, isEmpty, valueAt, withValueAt } from "../schema/value.ts";
+import { addsRevision, type Decision } from "./decide.ts";
+import type { RunOptions } from "./events.ts";
+import { StepOperation } from "./operation.ts";
+import { mayBeRepaired } from "./plan.ts";
+import { label } from "./state.ts";
+import { explainCondition, type Step } from "./step.ts";
+import { tagsIn } from "./tags.ts";
+import { sleep } from "./waiter.ts";
+
+/** Seconds before looking again: after a write whose outcome is in doubt, and while reads may lag behind a write. */
+const SECOND_LOOKS = [0.1, 0.25, 0.5, 1, 2, 4];
+const REVALIDATIONS = 8;
+
+/** Decides again from what is live now. Throws if the gate would not have let that through. */
+export type Redecide = (found: Doc | undefined, desired: Doc) => Promise<Decision>;
+
+/** Carries out one step's decision, and sees it through. */
+export class Convergence {
+  /** The resource as last read. */
+  live: Doc | undefined;
+
+  constructor(
+    private readonly step: Step,
+    private readonly redecide: Redecide,
+    private readonly options: RunOptions,
+  ) {
+    this.live = step.decision.live;
+  }
+
+  async run(decision: Decision): Promise<void> {
+    const { action, live, target } = decision;
+    if (live && (action === "delete" || action === "replace")) await this.remove(live);
+    if (!target) return;
+    if (action === "replace") await this.reach("create", { ...decision, action: "create", live: undefined }, target);
+    else await this.reach(action === "create" ? "create" : "update", decision, this.step.desired);
+  }
+
+  private operation(phase: Phase): StepOperation {
+    return new StepOperation(this.step, phase, this.options);
+  }
+
+  private async remove(live: Doc): Promise<void> {
+    const { type } = this.step.state;
+    const operation = this.operation("delete");
+    const isGone = (found: Doc | undefined): found is undefined => type.absent(found).action === "none";
+    await this.untilCertain(
+      () => type.delete(operation, live),
+      async () => {
+        const found = await operation.atRest();
+        if (!isGone(found)) await type.delete(operation, found);
+      },
+    );
+
+    let polls = 0;
+    await operation.waitFor(`${label(this.step.state)} to be deleted`, async () => {
+      const found = await operation.read();
+      if (isGone(found)) return { done: undefined };
+      const condition = type.condition?.(found);
+      const broken = condition?.kind === "failed" || condition?.kind === "unhealthy";
+      // The first polls may still show how it was before the delete.
+      if (broken && ++polls > 2) throw new Failure(`AWS could not delete it. It is ${explainCondition(condition)}`);
+      return { status: condition ? explainCondition(condition) : "still visible" };
+    });
+    this.live = undefined;
+  }
+
+  private async reach(phase: Phase, decision: Decision, desired: Doc): Promise<void> {
+    const operation = this.operation(phase);
+    if (decision.action !== "none") {
+      await this.untilCertain(
+        () => this.write(operation, decision),
+        async () => this.write(operation, await this.redecide(await operation.atRest(), desired)),
+      );
+      await this.verify(operation);
+    }
+    await this.revalidate(operation);
+  }
+
+  /**
+   * A lost reply or a server fault leaves a write in doubt, and "already exists" or "not found" means that a read was
+   * stale or another run got there first. Repeating the write blindly could do it twice, so `resume` looks first.
+   */
+  private async untilCertain(start: () => Promise<void>, resume: () => Promise<void>): Promise<void> {
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return await (attempt === 0 ? start() : resume());
+      } catch (error) {
+        const inDoubt = error instanceof AwsError && error.kind === "uncertain";
+        const pause = SECOND_LOOKS[attempt];
+        if (pause === undefined || !(inDoubt || isDuplicate(error) || isNotFound(error))) throw error;
+        await sleep(pause, this.options.signal);
+      }
+    }
+  }
+
+  private async write(operation: StepOperation, decision: Decision): Promise<void> {
+    const { type } = this.step.state;
+    const { live, target = {} } = decision;
+    if (!live) {
+      operation.revealed = asDoc(await type.create(operation, target));
+      return;
+    }
+    const retagging = decision.changes.find(({ path }) => path[0] === "tags");
+    const changes = decision.changes.filter((change) => change !== retagging && change.path[0] !== "status");
+    if (changes.length > 0) {
+      if (!type.update) throw new Error(`${type.type} has a field that changes in place, but no update`);
+      const patch = changes.reduce<Doc>((doc, { path }) => withValueAt(doc, path, valueAt(target, path)), {});
+      operation.revealed = asDoc(await type.update(operation, { live, target, patch, changes }));
+    }
+    if (retagging && !addsRevision(type, decision)) {
+      const [before, after] = [tagsIn(retagging.old), tagsIn(retagging.new)];
+      const removed = Object.keys(before).filter((key) => !Object.hasOwn(after, key));
+      const added = tagsIn(after, (key) => before[key] !== after[key]);
+      // Removing first stays within the limit of 50 tags.
+      if (removed.length > 0) await type.tagging?.remove(operation.aws, live, removed);
+      if (!isEmpty(added)) await type.tagging?.add(operation.aws, live, added);
+    }
+  }
+
+  private async verify(operation: StepOperation): Promise<void> {
+    const { state, desired, warnings } = this.step;
+    const remaining = async (): Promise<string[]> => {
+      this.live = await operation.settled();
+      const { changes } = state.type.present(desired, this.live, { ...state.keywords, recreate: undefined });
+      return changes.map(({ path }) => formatPath(state.type.fields(), path));
+    };
+    let differing = await remaining();
+    for (const pause of SECOND_LOOKS) {
+      if (differing.length === 0) return;
+      await sleep(pause, this.options.signal);
+      differing = await remaining();
+    }
+    if (differing.length === 0) return;
+    warnings.add(`${differing.join(", ")} still differs after the write, so the next run will plan it again.`);
+  }
+
+  /** IAM takes a while to show a change everywhere, and AWS judges a resource only when it is written. */
+  private async revalidate(operation: StepOperation): Promise<void> {
+    const { type } = this.step.state;
+    let attempts = mayBeRepaired(this.step) ? REVALIDATIONS : 0;
+    for (const pause of operation.pauses()) {
+      const { live } = this;
+      if (!live || type.condition?.(live).kind !== "unhealthy" || attempts-- === 0) return;
+      await sleep(pause, this.options.signal);
+      const ask = async (): Promise<void> => type.revalidate?.(operation, await operation.settled());
+      await this.untilCertain(ask, ask);
+      this.live = await operation.settled();
+    }
+  }
+}

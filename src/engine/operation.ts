@@ -1,0 +1,95 @@
+import { awsOver, type Call, isRead } from "../aws/aws.ts";
+import { isRefusal } from "../aws/errors.ts";
+import { Failure, messageOf } from "../failure.ts";
+import type { Operation, Phase, Probe, Wait } from "../resources/contract.ts";
+import type { Doc } from "../schema/value.ts";
+import type { RunOptions } from "./events.ts";
+import { label } from "./state.ts";
+import { explainCondition, type Step } from "./step.ts";
+import { pausesFor, sleep, waitFor } from "./waiter.ts";
+
+/** For types without statuses, whose only waits are for reads to catch up with writes. */
+const USUAL_WAIT: Wait = { delay: 2, maxAttempts: 60 };
+
+/** One phase of one step: its calls, with the type's passing refusals retried, and its waits. */
+export class StepOperation implements Operation<Doc> {
+  readonly aws: Operation<Doc>["aws"];
+  readonly desired: Doc;
+  readonly force: boolean;
+  /** What the writes' replies told of the resource. */
+  revealed: Doc = {};
+
+  constructor(
+    private readonly step: Step,
+    private readonly phase: Phase,
+    private readonly options: RunOptions,
+  ) {
+    this.aws = awsOver(step.aws, (call) => this.send(call));
+    this.desired = step.desired;
+    this.force = step.state.keywords.force;
+  }
+
+  // Resources destructure an operation, so these keep their `this`.
+
+  readonly waitFor = <Result>(what: string, probe: Probe<Result>): Promise<Result> =>
+    waitFor(what, probe, {
+      pauses: this.pauses(),
+      signal: this.options.signal,
+      onStatus: (status) => this.tell(status),
+    });
+
+  readonly settled = (until: (live: Doc) => boolean = () => true): Promise<Doc> =>
+    this.waitFor<Doc>(`${label(this.step.state)} to settle`, async () => {
+      const live = await this.read();
+      if (!live) return { status: "not visible" };
+      const condition = this.step.state.type.condition?.(live);
+      const passing = condition?.kind === "busy" || condition?.kind === "deleting";
+      return passing || !until(live) ? { status: condition ? explainCondition(condition) : "pending" } : { done: live };
+    });
+
+  /** Waits out a passing status, whether the resource is there afterwards or not. */
+  atRest(): Promise<Doc | undefined> {
+    return this.waitFor(`${label(this.step.state)} to settle`, async () => {
+      const live = await this.read();
+      const condition = live && this.step.state.type.condition?.(live);
+      return condition?.kind === "busy" || condition?.kind === "deleting"
+        ? { status: condition.status }
+        : { done: live };
+    });
+  }
+
+  read(): Promise<Doc | undefined> {
+    return this.step.state.type.read(this.step.aws, { ...this.desired, ...this.revealed });
+  }
+
+  pauses(): Generator<number> {
+    const { type, keywords } = this.step.state;
+    return pausesFor(type.waits?.[this.phase] ?? type.waits?.create ?? USUAL_WAIT, keywords.timeout[this.phase]);
+  }
+
+  private tell(status: string): void {
+    this.options.onEvent?.({ kind: "waiting", state: this.step.state, status });
+  }
+
+  private async send(call: Call): Promise<unknown> {
+    const pauses = this.pauses();
+    for (let waited = 0; ; ) {
+      if (!isRead(call)) this.options.signal?.throwIfAborted();
+      try {
+        return await this.step.aws.send(call);
+      } catch (error) {
+        const transient = this.step.state.type.transientErrors?.find((pattern) => isRefusal(error, pattern));
+        if (!transient) throw error;
+        const pause = pauses.next();
+        if (pause.done || waited >= (transient.withinSeconds ?? Number.POSITIVE_INFINITY)) {
+          throw new Failure(
+            `Gave up waiting for ${transient.waitingFor} after ${Math.round(waited)} s. ${messageOf(error)}`,
+          );
+        }
+        this.tell(`waiting for ${transient.waitingFor}`);
+        await sleep(pause.value, this.options.signal);
+        waited += pause.value;
+      }
+    }
+  }
+}

@@ -1,0 +1,76 @@
+import { formatLocation, type Location, type Problems } from "./problem.ts";
+import { type Entry, isNull, type Mapping, type Node, type Scalar } from "./tree.ts";
+
+/** One state as written. Nothing here knows whether its type or arguments exist. */
+export interface Declaration {
+  id: Scalar;
+  type: string;
+  function: string;
+  /** Where `TYPE.FUNCTION` stands. */
+  at: Location;
+  arguments: Mapping;
+  /** Its file's `DEFAULTS`. */
+  defaults: Node | undefined;
+}
+
+const SHAPE = "Write ID: {TYPE.present: {ARGUMENTS}}, as in web: {aws.eks.fargate_profile.present: {...}}.";
+
+/** Top-level keys that are not state ids. */
+export const RESERVED_IDS: readonly string[] = ["DEFAULTS", "META"];
+
+/** The states in the documents of one file. */
+export function declarationsIn(documents: readonly Node[], problems: Problems): Declaration[] {
+  const entries = documents.flatMap((document) => {
+    if (document.kind === "map") return document.entries;
+    return isNull(document) ? [] : (problems.error(document.at, `A state file is a map of states. ${SHAPE}`) ?? []);
+  });
+  const [defaults, second] = entries.filter(({ key }) => key.text === "DEFAULTS");
+  if (defaults && second) {
+    const first = formatLocation(defaults.key.at);
+    problems.error(second.key.at, `DEFAULTS holds for the whole file, and is given at ${first} too. Keep one of them.`);
+  }
+  return entries
+    .filter((entry) => !RESERVED_IDS.includes(entry.key.text) && !onlyHoldsAnchors(entry))
+    .flatMap((entry) => statesUnder(entry, problems))
+    .map((state) => ({ ...state, defaults: defaults?.value }));
+}
+
+/** Compose and GitLab users keep shared values under `x-name` or `.name`. */
+function onlyHoldsAnchors({ key, value }: Entry): boolean {
+  const holdsState = value.kind === "map" && value.entries.some((entry) => /^(aws|exec)\./.test(entry.key.text));
+  return /^(x-|\.)/.test(key.text) && !holdsState;
+}
+
+function statesUnder({ key: id, value }: Entry, problems: Problems): Omit<Declaration, "defaults">[] {
+  if (/^aws\.\w+\.\w+\.(present|absent)$/.test(id.text)) {
+    return problems.error(id.at, `This state has no id, or is not indented under it. ${SHAPE}`) ?? [];
+  }
+  if (value.kind !== "map" || value.entries.length === 0) {
+    return problems.error(id.at, `"${id.text}" holds no state. ${SHAPE}`) ?? [];
+  }
+  return value.entries
+    .filter(({ key }) => key.text !== "META")
+    .flatMap(({ key, value: body }) => {
+      if (!key.text.includes(".")) {
+        const hint =
+          id.text.toUpperCase() === "DEFAULTS" ? "Write DEFAULTS in capitals." : "Indent arguments under one.";
+        return (
+          problems.error(key.at, `"${key.text}" is not a TYPE.FUNCTION, such as aws.iam.role.present. ${hint}`) ?? []
+        );
+      }
+      const items = body.kind === "list" ? body.items : [body];
+      // Salt puts the function among the arguments, as a bare item.
+      const bare = items.find((item): item is Scalar => item.kind === "scalar" && /^(present|absent)$/.test(item.text));
+      const name = bare ? `${key.text}.${bare.text}` : key.text;
+      const entries = items.filter((item) => item !== bare).flatMap((item) => argumentsIn(item, problems));
+      const dot = name.lastIndexOf(".");
+      const args: Mapping = { kind: "map", at: key.at, entries };
+      return { id, type: name.slice(0, dot), function: name.slice(dot + 1), at: key.at, arguments: args };
+    });
+}
+
+function argumentsIn(item: Node, problems: Problems): Entry[] {
+  if (item.kind === "map") return item.entries;
+  if (!isNull(item)) problems.error(item.at, "An argument is written key: value, with a space after the colon.");
+  return [];
+}

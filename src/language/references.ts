@@ -1,0 +1,56 @@
+import { Failure } from "../failure.ts";
+import { type Node, nodeOf, type Scalar, textNode } from "./tree.ts";
+
+/** `${SOURCE:BODY}`, where the source is a resource type, `exec`, `params` or `context`. */
+export interface Reference {
+  /** As written, for messages. */
+  text: string;
+  source: string;
+  body: string;
+}
+
+/** Gives a reference's value, or throws a `Failure` that says why it has none. */
+export type Resolver = (reference: Reference) => unknown;
+
+// Any other `${...}` is somebody else's: an IAM policy variable, or the shell's.
+const OPENING = /\$\{(aws\.\w+\.\w+|exec|params|context):/g;
+const ESCAPED_OR_WHOLE = new RegExp(`\\$${OPENING.source}|${OPENING.source}([^{}]*)(\\}?)`, "g");
+
+/** Splits text into its literal parts and its references. */
+export function parseTemplate(text: string): (string | Reference)[] {
+  const parts: (string | Reference)[] = [];
+  let end = 0;
+  for (const match of text.matchAll(ESCAPED_OR_WHOLE)) {
+    const [whole, , source, body = "", closed] = match;
+    parts.push(text.slice(end, match.index));
+    end = match.index + whole.length;
+    if (source === undefined) parts.push(whole.slice(1));
+    else if (closed) parts.push({ text: whole, source, body });
+    else throw new Failure(`The reference ${whole} has no closing brace. Close it, or write $\${ to keep it as text.`);
+  }
+  return [...parts, text.slice(end)].filter((part) => part !== "");
+}
+
+/** Text that reads back as itself. */
+export function escapeReferences(text: string): string {
+  return text.replace(OPENING, "$$$&");
+}
+
+export function mayHoldReferences({ text, resolved }: Scalar): boolean {
+  return !resolved && text.includes("${");
+}
+
+/** A reference that stands alone gives its value, whatever that is; within text it must give text. */
+export function substitute(scalar: Scalar, resolve: Resolver): Node {
+  if (!mayHoldReferences(scalar)) return scalar;
+  const parts = parseTemplate(scalar.text);
+  const [only] = parts;
+  if (parts.length === 1 && typeof only === "object") return nodeOf(resolve(only), scalar.at);
+  const text = parts.map((part) => (typeof part === "string" ? part : asText(part, resolve(part)))).join("");
+  return textNode(text, scalar.at);
+}
+
+function asText(reference: Reference, value: unknown): string {
+  if (typeof value !== "object") return String(value);
+  throw new Failure(`${reference.text} is not text, so it cannot stand inside other text. Pick one value of it.`);
+}

@@ -1,0 +1,43 @@
+import type { StateResult } from "../engine/results.ts";
+import { type Doc, withValueAt } from "../schema/value.ts";
+import type { Report } from "./report.ts";
+import { printable } from "./terminal.ts";
+
+export const RESULT_FORMAT_VERSION = 1;
+
+/** Idem's shape, with our own keys beside Idem's. */
+export function resultsAsData({ results }: Pick<Report, "results">): Record<string, Doc> {
+  return Object.fromEntries(
+    results.map((result) => [
+      [result.type, result.id, result.name, result.function].join("_|-"),
+      {
+        __id__: result.id,
+        name: result.name,
+        result: result.result,
+        action: result.action,
+        comment: [result.summary ?? [], result.errors, result.warnings, result.notes].flat(),
+        changes: changesOf(result),
+        old_state: result.oldState,
+        new_state: result.newState,
+        account_id: result.accountId,
+        region: result.region,
+        format_version: RESULT_FORMAT_VERSION,
+      },
+    ]),
+  );
+}
+
+/** `printable` writes JSON's own escapes, so the data stays the same. */
+export function renderJson(data: unknown): string {
+  return `${printable(JSON.stringify(data, undefined, 2))}\n`;
+}
+
+function changesOf({ action, changes }: StateResult): Doc {
+  if (changes.length === 0) return {};
+  const side = (which: "old" | "new"): Doc =>
+    changes.reduce<Doc>(
+      (doc, change) => (change[which] === undefined ? doc : withValueAt(doc, change.path, change[which])),
+      {},
+    );
+  return { old: action === "create" ? null : side("old"), new: action === "delete" ? null : side("new") };
+}

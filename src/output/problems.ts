@@ -1,0 +1,26 @@
+import { formatLocation, type Location, type Problem, positionOf } from "../language/problem.ts";
+import { sortedBy } from "../schema/value.ts";
+import { type Paint, printable } from "./terminal.ts";
+
+/** Minified JSON is one long line, of which only the surroundings help. */
+const CONTEXT_COLUMNS = 100;
+
+/** Each problem with its place and the line that it is on, in the order of the files. */
+export function renderProblems(problems: readonly Problem[], paint: Paint): string {
+  const inOrder = sortedBy(problems, ({ at }) => (at ? `${at.source.name}\0${String(at.offset).padStart(12)}` : ""));
+  const rendered = inOrder.map(({ severity, message, at }) => {
+    const heading = `${paint(severity === "error" ? "red" : "yellow", `${severity}:`)} ${printable(message)}\n`;
+    return at ? `${paint("bold", printable(formatLocation(at)))}: ${heading}${frame(at, paint)}` : heading;
+  });
+  // An anchor that several states share brings its mistake to each.
+  return [...new Set(rendered)].join("");
+}
+
+function frame(at: Location, paint: Paint): string {
+  const { line, column, lineText } = positionOf(at);
+  const start = Math.max(0, column - 1 - CONTEXT_COLUMNS);
+  const shown = (end: number): string => printable(lineText.slice(start, end).replaceAll("\t", " "));
+  const gutter = `  ${line} | `;
+  const caret = `${"| ".padStart(gutter.length)}${" ".repeat(shown(column - 1).length)}^`;
+  return `${paint("dim", gutter)}${shown(column + CONTEXT_COLUMNS)}\n${paint("dim", caret)}\n`;
+}

@@ -1,0 +1,49 @@
+import type { StateResult } from "../engine/results.ts";
+import type { Impact } from "../resources/contract.ts";
+
+/** The outcome of a command, which each output format is a view of. */
+export interface Report {
+  results: readonly StateResult[];
+  /** Nothing was written: it was a dry run, or the gate closed. */
+  test: boolean;
+  gateClosed: boolean;
+}
+
+export type Verdict = StateResult["action"] | "fail";
+
+export function verdictOf({ result, action }: StateResult): Verdict {
+  return result || action === "skip" ? action : "fail";
+}
+
+export function isQuiet(result: StateResult): boolean {
+  return verdictOf(result) === "none" && result.warnings.length === 0 && result.notes.length === 0;
+}
+
+const WORDS: Record<Verdict, { planned: string; done: string }> = {
+  create: { planned: "to create", done: "created" },
+  update: { planned: "to update", done: "updated" },
+  replace: { planned: "to replace", done: "replaced" },
+  delete: { planned: "to delete", done: "deleted" },
+  none: { planned: "unchanged", done: "unchanged" },
+  fail: { planned: "failed", done: "failed" },
+  skip: { planned: "skipped", done: "skipped" },
+};
+
+export function wordFor(verdict: Verdict, { test, gateClosed }: Pick<Report, "test" | "gateClosed">): string {
+  return verdict === "fail" && gateClosed ? "refused" : WORDS[verdict][test ? "planned" : "done"];
+}
+
+/** "2 to create, 5 unchanged" */
+export function tally(report: Report): string {
+  const verdicts = report.results.map(verdictOf);
+  const counts = (["create", "update", "replace", "delete", "none", "fail", "skip"] as const)
+    .map((verdict) => ({ verdict, count: verdicts.filter((other) => other === verdict).length }))
+    .filter(({ count }) => count > 0)
+    .map(({ verdict, count }) => `${count} ${wordFor(verdict, report)}`);
+  return counts.join(", ") || "no states";
+}
+
+export function explainImpact({ kind, reason }: Impact): string {
+  const effect = { replace: "forces replacement", refuse: "cannot be changed", disrupt: undefined }[kind];
+  return [effect, kind === "refuse" ? undefined : reason].filter(Boolean).join(": ");
+}

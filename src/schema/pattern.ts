@@ -1,0 +1,66 @@
+import { Failure } from "../failure.ts";
+import { childOf, type Field } from "./field.ts";
+import { memberFor, spellingOf } from "./spelling.ts";
+import { suggest } from "./suggest.ts";
+import { asList, valueAt } from "./value.ts";
+
+/** `[*]` */
+export const EVERY_ITEM: unique symbol = Symbol("[*]");
+
+/** A path of members that may fan out over lists. */
+export type Pattern = readonly (string | number | typeof EVERY_ITEM)[];
+
+/** Reads `a:b`, `a[0]` or `a[*]:b` as members of `root`. Dots serve as colons wherever they cannot be part of a key. */
+export function parsePattern(root: Field, written: string): Pattern {
+  const steps: Pattern[number][] = [];
+  let field: Field | undefined = root;
+  let rest = written;
+  do {
+    const [taken, step] = nextStep(field, rest);
+    steps.push(step);
+    field = childOf(field, step === EVERY_ITEM ? 0 : step);
+    rest = rest.slice(taken.length).replace(/^[:.](?=.)/s, "");
+  } while (rest !== "");
+  return steps;
+}
+
+/** Inside a document there is no field, and any step goes. */
+function nextStep(field: Field | undefined, rest: string): [string, Pattern[number]] {
+  const free = field === undefined || field.kind === "document";
+  const index = /^\[(\d+|\*)\]/.exec(rest);
+  if (index && (free || field.kind === "list")) return [index[0], index[1] === "*" ? EVERY_ITEM : Number(index[1])];
+  if (field?.kind === "list") throw new Failure(`a list needs [0] or [*] before "${rest}".`);
+  // Tag keys hold colons and dots, and nothing lies below them.
+  if (field?.kind === "map" && rest !== "") return [rest, rest];
+
+  const [key] = (free ? /^[^:[]+/ : /^[^:.[]+/).exec(rest) ?? [];
+  if (key === undefined)
+    throw new Failure(`a key is missing${rest && ` before "${rest}"`}. Write a:b, a[0] or a[*]:b.`);
+  if (free) return [key, key];
+  if (field.kind !== "struct") throw new Failure(`a single value has no "${key}". End the path before it.`);
+  const member = memberFor(field, key);
+  if (member !== undefined) return [key, member];
+  const known = Object.keys(field.members).map((name) => spellingOf(field, name));
+  throw new Failure(`there is no "${key}". ${suggest(key, known)}`);
+}
+
+export function select(value: unknown, [step, ...rest]: Pattern): unknown {
+  if (step === undefined || value === undefined) return value;
+  if (step === EVERY_ITEM) return asList(value).map((item) => select(item, rest));
+  return select(valueAt(value, [step]), rest);
+}
+
+/** The field of what `select` gives. */
+export function selectedField(field: Field | undefined, [step, ...rest]: Pattern): Field | undefined {
+  if (step === undefined) return field;
+  if (step !== EVERY_ITEM) return selectedField(childOf(field, step), rest);
+  const item = selectedField(childOf(field, 0), rest);
+  return item && { kind: "list", item };
+}
+
+/** Names as people glob them: `*` is any text and `?` any character, dots and slashes included. */
+export function globMatcher(glob: string): (name: string) => boolean {
+  const source = glob.replace(/[^\w]/g, (char) => ({ "*": ".*", "?": "." })[char] ?? `\\${char}`);
+  const pattern = new RegExp(`^${source}$`, "s");
+  return (name) => pattern.test(name);
+}

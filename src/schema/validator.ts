@@ -1,0 +1,99 @@
+import * as z from "zod/mini";
+import { type Field, fieldAt } from "./field.ts";
+import { suggest } from "./suggest.ts";
+import { isUnknownAt, isUnknownDoc } from "./unknown.ts";
+import { asDoc, asList, isDoc, isEmpty, mapValues, type Path, valueAt } from "./value.ts";
+
+export interface Violation {
+  path: Path;
+  /** Follows the path: "must be ...". */
+  message: string;
+}
+
+const schemas = new WeakMap<Field, z.ZodMiniType>();
+
+/** Every member is optional here, since what is required depends on whether the resource exists. */
+function schemaOf(field: Field): z.ZodMiniType {
+  const { min, max } = field;
+  const lengths = [...(min === undefined ? [] : [z.minLength(min)]), ...(max === undefined ? [] : [z.maxLength(max)])];
+  const bounds = [...(min === undefined ? [] : [z.gte(min)]), ...(max === undefined ? [] : [z.lte(max)])];
+  switch (field.kind) {
+    case "string":
+      if (field.values) return z.enum(field.values);
+      return z.string().check(...lengths, ...(field.pattern ? [z.regex(field.pattern.test)] : []));
+    case "integer":
+      return z.int().check(...bounds);
+    case "number":
+      return z.number().check(...bounds);
+    case "boolean":
+      return z.boolean();
+    case "list":
+      return z.array(schemaOf(field.item)).check(...lengths);
+    case "map":
+      return z.record(z.string(), schemaOf(field.item));
+    case "document":
+      return z.record(z.string(), z.unknown());
+    case "struct":
+      return z.object(
+        mapValues(field.members, (inner) => (inner.role === "read-only" ? undefined : z.optional(schemaOf(inner)))),
+      );
+  }
+}
+
+/** Values of the wrong type, or outside their enumeration, bounds or pattern. */
+export function violations(root: Field, value: unknown): Violation[] {
+  const schema = schemas.get(root) ?? schemaOf(root);
+  schemas.set(root, schema);
+  const issues = schema.safeParse(value, { jitless: true }).error?.issues ?? [];
+  const found = new Map<string, Violation>();
+  for (const issue of issues) {
+    const path = issue.path.filter((step) => typeof step !== "symbol");
+    const field = fieldAt(root, path);
+    const given = valueAt(value, path);
+    const clears = given === "" && field?.kind === "string" && !field.required;
+    if (!field || clears || isUnknownAt(value, path) || found.has(path.join())) continue;
+    found.set(path.join(), { path, message: explain(issue, field, given) });
+  }
+  return [...found.values()];
+}
+
+const KIND_NAMES: Record<Field["kind"], string> = {
+  string: "text",
+  integer: "a whole number",
+  number: "a number",
+  boolean: "true or false",
+  list: "a list, such as [a, b]",
+  map: "a map of keys to values",
+  struct: "a map of keys to values",
+  document: "a map, or its JSON text",
+};
+
+function explain(issue: z.core.$ZodIssue, field: Field, given: unknown): string {
+  const shown = Array.isArray(given) ? "a list" : isDoc(given) ? "a map" : JSON.stringify(given);
+  if (issue.code === "invalid_value" && typeof given === "string") {
+    return `cannot be ${shown}. ${suggest(given, field.values ?? [])}`;
+  }
+  if (issue.code === "invalid_format" && field.pattern) return `must be ${field.pattern.hint}, not ${shown}.`;
+  if (issue.code !== "too_small" && issue.code !== "too_big") return `must be ${KIND_NAMES[field.kind]}, not ${shown}.`;
+
+  const [word, limit] = issue.code === "too_small" ? ["least", issue.minimum] : ["most", issue.maximum];
+  if (typeof given !== "string" && !Array.isArray(given)) return `must be at ${word} ${limit}, not ${shown}.`;
+  const unit = typeof given === "string" ? "character" : "item";
+  return `must have at ${word} ${limit} ${unit}${limit === 1 ? "" : "s"}, not ${given.length}.`;
+}
+
+/** Required members that are missing. Unless the value is `whole`, only its list items need be complete. */
+export function missingMembers(field: Field, value: unknown, whole: boolean, path: Path = []): Path[] {
+  if (value === undefined || isUnknownDoc(value)) return [];
+  if (field.kind === "list") {
+    return asList(value).flatMap((item, index) => missingMembers(field.item, item, true, [...path, index]));
+  }
+  if (field.kind !== "struct" || !isDoc(value)) return [];
+  const complete = whole || field.whole === true;
+  return Object.entries(field.members).flatMap(([member, inner]): Path[] => {
+    const given = asDoc(value)[member];
+    if (given === undefined) return complete && inner.required ? [[...path, member]] : [];
+    // An optional structure that is given empty is being cleared.
+    return isEmpty(given) && !inner.required ? [] : missingMembers(inner, given, complete, [...path, member]);
+  });
+}
