@@ -106,7 +106,8 @@ export class Convergence {
       return;
     }
     const retagging = decision.changes.find(({ path }) => path[0] === "tags");
-    const changes = decision.changes.filter((change) => change !== retagging && change.path[0] !== "status");
+    const revalidation = type.revalidate && decision.changes.find(({ path }) => path[0] === "status");
+    const changes = decision.changes.filter((change) => change !== retagging && change !== revalidation);
     if (changes.length > 0) {
       if (!type.update) throw new Error(`${type.type} has a field that changes in place, but no update`);
       const patch = changes.reduce<Doc>((doc, { path }) => withValueAt(doc, path, valueAt(target, path)), {});

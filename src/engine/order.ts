@@ -39,6 +39,9 @@ function inferredEdges(steps: readonly Step[]): Edge[] {
   const parts = groupBy(steps, completedKeys);
   const toOwners: Edge[] = [];
   const toParts: Edge[] = [];
+  const asked = steps.flatMap((step) =>
+    keysOf(step, step.reviewed.after).flatMap((key) => (owners.get(key) ?? []).map((owner): Edge => [step, owner])),
+  );
 
   for (const step of steps) {
     const completed = completedKeys(step);
@@ -62,7 +65,7 @@ function inferredEdges(steps: readonly Step[]): Edge[] {
       for (const provider of providers) if (!isAbsent(provider)) toParts.push([step, provider]);
     }
   }
-  return [...toOwners, ...toParts];
+  return [...toOwners, ...asked, ...toParts];
 }
 
 function isAbsent({ state }: Step): boolean {
@@ -80,7 +83,7 @@ function ownKeys(step: Step): string[] {
 
 function completedKeys(step: Step): string[] {
   const spec = step.decision.target ?? step.decision.live;
-  return keysOf(step, spec && step.state.type.completes?.(spec));
+  return [...keysOf(step, spec && step.state.type.completes?.(spec)), ...keysOf(step, step.reviewed.completes)];
 }
 
 function usedKeys(step: Step, spec: Doc | undefined): string[] {

@@ -79,6 +79,7 @@ function blankStep(state: State, aws: Aws): Step {
     found: undefined,
     decision: { action: "none", live: undefined, target: undefined, changes: [] },
     after: new Set(),
+    reviewed: { after: [], completes: [] },
     refusals: new Set(),
     warnings: new Set(),
     notes: new Set(),

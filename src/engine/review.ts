@@ -30,6 +30,8 @@ export async function review(step: Step, accounts: Accounts): Promise<void> {
       warn: (message) => step.warnings.add(message),
       note: (message) => step.notes.add(message),
       addChange: (change) => added.push(change),
+      after: (address) => step.reviewed.after.push(address),
+      completes: (address) => step.reviewed.completes.push(address),
     });
   } catch (error) {
     if (!(error instanceof Failure)) throw error;

@@ -2,7 +2,7 @@ import type { Aws } from "../aws/aws.ts";
 import { Failure } from "../failure.ts";
 import { formatProblem, type Problems } from "../language/problem.ts";
 import type { Resolver } from "../language/references.ts";
-import type { Condition } from "../resources/contract.ts";
+import type { Address, Condition } from "../resources/contract.ts";
 import { type Pattern, select, selectedField } from "../schema/pattern.ts";
 import { spell } from "../schema/spelling.ts";
 import { UNKNOWN } from "../schema/unknown.ts";
@@ -25,6 +25,8 @@ export interface Step {
   unplannedFor?: State;
   /** The steps that it waits for. */
   after: Set<Step>;
+  /** What its review added to the order. */
+  reviewed: { after: Address[]; completes: Address[] };
   /** Any of these closes the gate. */
   refusals: Set<string>;
   warnings: Set<string>;

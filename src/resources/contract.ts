@@ -146,6 +146,10 @@ export interface Review<Spec> extends Outcome<Spec> {
   note(message: string): void;
   /** Plans work that no declared field shows, usually on a read-only member. It reaches `update` with the rest. */
   addChange(change: Change): void;
+  /** Makes this state wait for the run's state at an address, present or absent, where only the plan shows the need. */
+  after(address: Address): void;
+  /** As the type's `completes`, for an address that the spec alone does not give. */
+  completes(address: Address): void;
 }
 
 export interface Condition {
