@@ -1,0 +1,59 @@
+import type { ComputeEnvironmentDetail, ComputeResource, EksAccessEntryDesiredState } from "@aws-sdk/client-batch";
+import { nameIn } from "../../../aws/arn.ts";
+import { type Loose, mapValues } from "../../../schema/value.ts";
+
+export type Environment = Loose<ComputeEnvironmentDetail> & { name: string; arn?: string };
+export type Resources = Loose<ComputeResource>;
+export type DesiredState = EksAccessEntryDesiredState;
+
+export const SERVICE_LINKED_ROLE = "AWSServiceRoleForBatch";
+
+/** No role at all means the service-linked one. */
+export function isServiceLinked(serviceRole: unknown): boolean {
+  return !serviceRole || nameIn(serviceRole) === SERVICE_LINKED_ROLE;
+}
+
+export function isFargate(type: unknown): boolean {
+  return type === "FARGATE" || type === "FARGATE_SPOT";
+}
+
+/** Whether Batch itself launches the instances. */
+export function isEc2(type: unknown): boolean {
+  return type === "EC2" || type === "SPOT";
+}
+
+export function ranksInstanceTypes(strategy: unknown): boolean {
+  return strategy === "BEST_FIT_PROGRESSIVE_ORDERED" || strategy === "SPOT_CAPACITY_OPTIMIZED_PRIORITIZED";
+}
+
+export function clusterOf(environment: Environment | undefined): string | undefined {
+  return environment?.eksConfiguration?.eksClusterArn;
+}
+
+export function desiredStateOf(environment: Environment | undefined): DesiredState | undefined {
+  return environment?.eksConfiguration?.accessEntry?.desiredState;
+}
+
+const FARGATE_MEMBERS = ["subnets", "securityGroupIds"];
+const MANAGED_INSTANCES_MEMBERS = ["managedInstancesProvider", "capacityTags"];
+
+/** Whether compute resources of a type take a member. Those of an unknown type may take any. */
+export function takes(type: unknown, member: string): boolean {
+  if (member === "type" || member === "maxvCpus") return true;
+  if (isFargate(type)) return FARGATE_MEMBERS.includes(member);
+  if (type === "ECS_MANAGED_INSTANCES") return MANAGED_INSTANCES_MEMBERS.includes(member);
+  return !isEc2(type) || !MANAGED_INSTANCES_MEMBERS.includes(member);
+}
+
+/** Without what its kind does not take. Batch reports EC2's members for Fargate too, and refuses them as input. */
+export function applicable(environment: Environment): Environment {
+  const { computeResources: resources, updatePolicy, unmanagedvCpus, ...common } = environment;
+  if (environment.type === "UNMANAGED") return { ...common, unmanagedvCpus };
+  return {
+    ...common,
+    computeResources:
+      resources &&
+      mapValues<unknown, unknown>(resources, (value, name) => (takes(resources.type, name) ? value : undefined)),
+    updatePolicy: isEc2(resources?.type) ? updatePolicy : undefined,
+  };
+}

@@ -1,0 +1,131 @@
+import { nameIn } from "../../../aws/arn.ts";
+import model from "../../../aws/models/batch.json" with { type: "json" };
+import { type ModelRules, shapesOf } from "../../../aws/shapes.ts";
+import { type Rules, type Struct, type Surroundings, text } from "../../../schema/field.ts";
+import { asDoc, isEmpty } from "../../../schema/value.ts";
+import { type Environment, isEc2, isServiceLinked, ranksInstanceTypes, SERVICE_LINKED_ROLE } from "./environment.ts";
+import { alignTemplate, withOneIdentifier } from "./launch-template.ts";
+
+export const DEFAULT_UPDATE_POLICY = { terminateJobsOnUpdate: false, jobExecutionTimeoutMinutes: 30 };
+export const DEFAULT_TEMPLATE_VERSION = "$Default";
+
+export const DESIRED_STATE = text({
+  values: model.EksAccessEntry.desiredState.values,
+  note: "Whether Batch keeps an access entry on the cluster. The cluster's mode and its other environments have a say.",
+});
+export const ENTRY_STATUS = text({ role: "read-only", note: "ACTIVE if Batch's access entry is on the cluster." });
+
+const SET: Rules = { unordered: true };
+const NAME_OR_ARN: Rules = { compareAs: nameIn };
+const TEMPLATE_DEFAULTS = {
+  version: { default: DEFAULT_TEMPLATE_VERSION },
+  userdataType: { default: "EKS_BOOTSTRAP_SH" },
+};
+
+const RULES: ModelRules<typeof model> = {
+  CreateComputeEnvironmentRequest: {
+    computeEnvironmentName: {
+      pattern: { test: /^[\w-]{1,128}$/, hint: "up to 128 letters, digits, hyphens and underscores" },
+    },
+    type: { role: "immutable" },
+    state: { default: "ENABLED" },
+    unmanagedvCpus: { min: 0 },
+    serviceRole: {
+      ...NAME_OR_ARN,
+      default: defaultServiceRole,
+      note: "Batch's service-linked role by default. With any other, a change to the instances is a replacement.",
+    },
+  },
+  ComputeResource: {
+    allocationStrategy: {
+      default: ({ parent, root }) => (isEc2(parent.type) && isEmpty(root.eksConfiguration) ? "BEST_FIT" : undefined),
+      note: "Under BEST_FIT, the default, a change to the instances is a replacement. EKS has no default.",
+    },
+    minvCpus: { min: 0, default: 0 },
+    maxvCpus: { min: 0 },
+    desiredvCpus: { min: 0, role: "create-only", note: "Only a starting point: Batch moves it with the load." },
+    instanceTypes: {
+      unordered: ({ parent }) => !ranksInstanceTypes(parent.allocationStrategy),
+      note: "Their order counts only under BEST_FIT_PROGRESSIVE_ORDERED and SPOT_CAPACITY_OPTIMIZED_PRIORITIZED.",
+    },
+    subnets: SET,
+    securityGroupIds: SET,
+    instanceRole: { ...NAME_OR_ARN, note: "The name or ARN of an instance profile, not of a role." },
+    tags: { note: "For the instances, so a change replaces them. The top-level tags are the environment's own." },
+    bidPercentage: { min: 0, max: 100, default: 100 },
+    spotIamFleetRole: { ...NAME_OR_ARN, role: "immutable" },
+    launchTemplate: { normalise: (template) => withOneIdentifier(asDoc(template)) },
+    ec2Configuration: {
+      keyedBy: "imageType",
+      max: 2,
+      default: ({ root }) => [{ imageType: isEmpty(root.eksConfiguration) ? "ECS_AL2023" : "EKS_AL2023" }],
+    },
+  },
+  LaunchTemplateSpecification: { ...TEMPLATE_DEFAULTS, overrides: { ...SET, max: 10 } },
+  LaunchTemplateSpecificationOverride: { ...TEMPLATE_DEFAULTS, targetInstanceTypes: { ...SET, required: true } },
+  Ec2Configuration: { batchImageStatus: { role: "read-only" } },
+  ComputeScalingPolicy: { minScaleDownDelayMinutes: { min: 0, max: 10_080, default: 0 } },
+  ManagedInstancesProvider: { propagateTags: { values: ["CAPACITY_PROVIDER", "NONE"], default: "NONE" } },
+  InstanceLaunchTemplate: {
+    capacityOptionType: { values: ["ON_DEMAND", "SPOT"], default: "ON_DEMAND", role: "immutable" },
+    fipsEnabled: { role: "immutable" },
+    monitoring: { values: ["BASIC", "DETAILED"] },
+    instanceMetadataTagsPropagation: { default: false },
+  },
+  ManagedInstancesNetworkConfiguration: { subnets: SET, securityGroups: SET },
+  ManagedInstancesLocalStorageConfiguration: { useLocalStorage: { default: false } },
+  InstanceRequirementsRequest: { allowedInstanceTypes: SET },
+  InfrastructureOptimization: { scaleInAfter: { min: -1, max: 3600 } },
+  EksConfiguration: {
+    eksClusterArn: {
+      role: "immutable",
+      pattern: { test: /^arn:[\w-]+:eks:[\w-]+:\d{12}:cluster\/[\w-]+$/, hint: "the ARN of an EKS cluster" },
+    },
+    kubernetesNamespace: {
+      role: "immutable",
+      pattern: {
+        test: /^(?!default$|kube-)[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/,
+        hint: "up to 63 lower-case letters, digits and inner hyphens, and neither default nor kube-*",
+      },
+    },
+  },
+  EksAccessEntry: { desiredState: { ...DESIRED_STATE, required: false }, status: ENTRY_STATUS },
+  EcsSettings: { containerInsights: { default: "DISABLED" } },
+  UpdatePolicy: {
+    terminateJobsOnUpdate: { default: DEFAULT_UPDATE_POLICY.terminateJobsOnUpdate },
+    jobExecutionTimeoutMinutes: { min: 1, max: 7200, default: DEFAULT_UPDATE_POLICY.jobExecutionTimeoutMinutes },
+  },
+};
+
+/** The service-linked role in whichever way it is written. An unmanaged environment must name even that. */
+function defaultServiceRole({ root }: Surroundings): unknown {
+  if (root.type === "UNMANAGED") return undefined;
+  return (isServiceLinked(root.serviceRole) && root.serviceRole) || SERVICE_LINKED_ROLE;
+}
+
+export function environmentFields(): Struct {
+  const shapes = shapesOf(model, RULES);
+  return shapes.resource({
+    request: "CreateComputeEnvironmentRequest",
+    reply: "ComputeEnvironmentDetail",
+    name: "computeEnvironmentName",
+    arn: "computeEnvironmentArn",
+    members: {
+      updatePolicy: shapes.struct("UpdatePolicy", {
+        note: "What becomes of running jobs when instances are replaced.",
+      }),
+    },
+  });
+}
+
+/** Adds what Batch filled in to the declared launch template and images, so that it is not taken for drift. */
+export function alignEnvironment(desired: Environment, { computeResources: live }: Environment): Environment {
+  if (isEmpty(desired.computeResources)) return desired;
+  const resources = { ...desired.computeResources };
+  resources.launchTemplate &&= alignTemplate(resources.launchTemplate, live?.launchTemplate);
+  resources.ec2Configuration &&= resources.ec2Configuration.map((image) => {
+    const current = live?.ec2Configuration?.find(({ imageType }) => imageType === image.imageType);
+    return { ...image, imageKubernetesVersion: image.imageKubernetesVersion ?? current?.imageKubernetesVersion };
+  });
+  return { ...desired, computeResources: resources };
+}

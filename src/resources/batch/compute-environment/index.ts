@@ -1,0 +1,74 @@
+import { nameIn, regionalArn } from "../../../aws/arn.ts";
+import {
+  batchEntryAddress,
+  clusterAddress,
+  environmentAddress,
+  instanceProfileAddress,
+  roleAddress,
+} from "../../addresses.ts";
+import type { Address } from "../../contract.ts";
+import { defineResource, type ResourceType } from "../../define.ts";
+import { batchTagging } from "../tagging.ts";
+import { accessEntryAddress } from "./access-entry/entry.ts";
+import { checkDeclared } from "./checks.ts";
+import { clusterOf, desiredStateOf, type Environment, isServiceLinked } from "./environment.ts";
+import { alignEnvironment, environmentFields } from "./fields.ts";
+import { impactOf } from "./impact.ts";
+import {
+  createEnvironment,
+  deleteEnvironment,
+  revalidateEnvironment,
+  TRANSIENT_ERRORS,
+  updateEnvironment,
+  WAITS,
+} from "./operations.ts";
+import { conditionOf, listEnvironments, readEnvironment } from "./read.ts";
+import { reviewEnvironment } from "./review.ts";
+
+export const computeEnvironment: ResourceType<Environment> = defineResource<Environment>({
+  type: "aws.batch.compute_environment",
+  summary: "Where Batch runs jobs: Fargate, EC2 or Spot instances, an EKS cluster, or capacity that you manage.",
+  fields: environmentFields,
+
+  identity: ["name"],
+  address: ({ name }) => environmentAddress(name),
+  claims: (spec) => (desiredStateOf(spec) ? [accessEntryAddress(spec.name)] : []),
+  resourceId: { of: ({ name }) => name, parse: (id) => ({ name: nameIn(id) }) },
+  predict: ({ name }, scope) => ({ arn: regionalArn(scope, "batch", `compute-environment/${name}`) }),
+
+  uses: (spec) => [...serviceRoleOf(spec), ...instanceIdentitiesOf(spec), clusterAddress(clusterOf(spec))],
+  completes: (spec) => [batchEntryAddress(clusterOf(spec))],
+  // Batch cleans up as the service role, so a run that restores the role does that first.
+  deleteAfter: serviceRoleOf,
+
+  check: checkDeclared,
+  align: alignEnvironment,
+  impact: impactOf,
+  review: (review) => reviewEnvironment(review),
+
+  read: (aws, { name }) => readEnvironment(aws, name),
+  list: (aws) => listEnvironments(aws),
+  condition: conditionOf,
+  waits: WAITS,
+  transientErrors: TRANSIENT_ERRORS,
+
+  create: createEnvironment,
+  update: updateEnvironment,
+  delete: deleteEnvironment,
+  revalidate: revalidateEnvironment,
+  tagging: batchTagging,
+});
+
+function serviceRoleOf({ serviceRole }: Environment): Address[] {
+  return serviceRole && !isServiceLinked(serviceRole) ? [roleAddress(serviceRole)] : [];
+}
+
+function instanceIdentitiesOf({ computeResources = {} }: Environment): (Address | undefined)[] {
+  const { instanceRole, spotIamFleetRole, managedInstancesProvider: provider } = computeResources;
+  return [
+    instanceProfileAddress(instanceRole),
+    roleAddress(spotIamFleetRole),
+    instanceProfileAddress(provider?.instanceLaunchTemplate?.ec2InstanceProfileArn),
+    roleAddress(provider?.infrastructureRoleArn),
+  ];
+}

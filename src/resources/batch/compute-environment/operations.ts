@@ -1,0 +1,47 @@
+import type { Aws } from "../../../aws/aws.ts";
+import type { Operation, Phase, TransientError, Update, Wait } from "../../contract.ts";
+import { type Environment, isServiceLinked } from "./environment.ts";
+import { createRequests, type UpdateRequest, updateRequest } from "./requests.ts";
+
+export const WAITS: Record<Phase, Wait> = {
+  create: { delay: 10, maxAttempts: 60 },
+  // Replacing instances gives their jobs 30 minutes by default.
+  update: { delay: 10, maxAttempts: 270 },
+  delete: { delay: 10, maxAttempts: 120 },
+};
+
+export const TRANSIENT_ERRORS: readonly TransientError[] = [
+  { message: /is being modified/, waitingFor: "another change to the compute environment" },
+  { message: /found existing JobQueue relationship/, waitingFor: "its job queues to let go of it" },
+];
+
+export async function sendUpdate(aws: Aws, name: string, request: UpdateRequest): Promise<void> {
+  await aws.batch("UpdateComputeEnvironment", { computeEnvironment: name, ...request });
+}
+
+export async function createEnvironment({ aws, settled }: Operation<Environment>, spec: Environment): Promise<void> {
+  const { request, followUp } = createRequests(spec);
+  await aws.batch("CreateComputeEnvironment", request);
+  if (!followUp) return;
+  await settled();
+  await sendUpdate(aws, spec.name, followUp);
+}
+
+export function updateEnvironment({ aws }: Operation<Environment>, update: Update<Environment>): Promise<void> {
+  return sendUpdate(aws, update.live.name, updateRequest(update));
+}
+
+/** An INVALID environment may stay so once disabled, and can be deleted all the same. */
+export async function deleteEnvironment({ aws, settled }: Operation<Environment>, live: Environment): Promise<void> {
+  if (live.state !== "DISABLED") {
+    await sendUpdate(aws, live.name, { state: "DISABLED" });
+    await settled(({ state }) => state === "DISABLED");
+  }
+  await aws.batch("DeleteComputeEnvironment", { computeEnvironment: live.name });
+}
+
+/** Batch validates an environment again on any update, even one that changes nothing. */
+export function revalidateEnvironment({ aws }: Operation<Environment>, live: Environment): Promise<void> {
+  const { name, state, serviceRole } = live;
+  return sendUpdate(aws, name, isServiceLinked(serviceRole) ? { state } : { serviceRole });
+}

@@ -1,0 +1,84 @@
+import type { CreateComputeEnvironmentRequest, UpdateComputeEnvironmentRequest } from "@aws-sdk/client-batch";
+import { atRoot, tidy } from "../../../schema/normalise.ts";
+import { asDoc, type Doc, isDoc, isEmpty, type Loose, valueAt, withValueAt } from "../../../schema/value.ts";
+import type { Change, Update } from "../../contract.ts";
+import {
+  applicable,
+  type DesiredState,
+  desiredStateOf,
+  type Environment,
+  isEc2,
+  ranksInstanceTypes,
+} from "./environment.ts";
+import { DEFAULT_TEMPLATE_VERSION, DEFAULT_UPDATE_POLICY, environmentFields } from "./fields.ts";
+import { type LaunchTemplate, withOneIdentifier } from "./launch-template.ts";
+
+export type UpdateRequest = Loose<UpdateComputeEnvironmentRequest>;
+
+/** Batch creates only enabled environments, and takes no update policy then. The rest is `followUp`, if any. */
+export function createRequests(spec: Environment): {
+  request: Loose<CreateComputeEnvironmentRequest>;
+  followUp: UpdateRequest | undefined;
+} {
+  const tidied: Partial<Environment> = asDoc(tidy(environmentFields(), applicable(spec), atRoot(spec)));
+  const { state, updatePolicy, computeResources, ...request } = tidied;
+  const { type, minvCpus = 0, desiredvCpus, ec2Configuration } = spec.computeResources ?? {};
+  const forEc2 = isEc2(type) && {
+    minvCpus,
+    desiredvCpus: request.eksConfiguration ? undefined : desiredvCpus,
+    // Batch's default image changes over the years, so a chosen one is sent even while the two are the same.
+    ec2Configuration: isEmpty(ec2Configuration) ? undefined : ec2Configuration,
+  };
+  return {
+    request: {
+      ...request,
+      computeEnvironmentName: spec.name,
+      state: "ENABLED",
+      computeResources: computeResources && { ...computeResources, ...forEc2 },
+    },
+    followUp:
+      state || updatePolicy
+        ? { state, updatePolicy: updatePolicy && { ...DEFAULT_UPDATE_POLICY, ...updatePolicy } }
+        : undefined,
+  };
+}
+
+export function accessEntryRequest(desiredState: DesiredState | undefined): UpdateRequest {
+  return { eksConfiguration: { accessEntry: { desiredState } } };
+}
+
+/** Only what changed: Batch refuses members that do not apply, and may replace instances for those that do. */
+export function updateRequest({ target, changes }: Update<Environment>): UpdateRequest {
+  const resources = target.computeResources ?? {};
+
+  function adding(request: Doc, change: Change): Doc {
+    const [argument, member] = change.path;
+    if (argument === "tags") return request;
+    if (argument === "eksConfiguration") return { ...request, ...accessEntryRequest(desiredStateOf(target)) };
+    if (argument === "updatePolicy") {
+      return { ...request, updatePolicy: { ...DEFAULT_UPDATE_POLICY, ...target.updatePolicy } };
+    }
+    const withResource = (name: string, value: unknown): Doc => withValueAt(request, ["computeResources", name], value);
+    if (member === "launchTemplate") return withResource(member, templateUpdate(resources.launchTemplate));
+    if (member === "managedInstancesProvider") return withResource(member, resources.managedInstancesProvider);
+    // The order of the instance types meant nothing until now, so Batch may not have kept it.
+    const ranked = member === "allocationStrategy" && ranksInstanceTypes(change.new);
+    const base = ranked ? withResource("instanceTypes", resources.instanceTypes) : request;
+    return withValueAt(base, change.path, newValue(change, target));
+  }
+  return changes.reduce(adding, {});
+}
+
+/** Clearing a member sends its default or, where it has none, an empty value of its kind. */
+function newValue(change: Change, target: Environment): unknown {
+  const value = valueAt(target, change.path);
+  if (!isEmpty(value)) return value;
+  return change.new ?? (Array.isArray(change.old) ? [] : isDoc(change.old) ? {} : "");
+}
+
+/** A template is sent whole, because Batch drops the overrides that an update leaves out. */
+function templateUpdate(target: LaunchTemplate = {}): LaunchTemplate {
+  const template = withOneIdentifier(target);
+  if (isEmpty(template)) return { launchTemplateId: "" };
+  return { ...template, version: template.version || DEFAULT_TEMPLATE_VERSION };
+}
