@@ -32,7 +32,7 @@ import {
 const DEFAULT_SESSION_SECONDS = 3600;
 
 /** What ListRoles shows. */
-function summary(role: Role): Wire<sdk.Role> {
+export function summary(role: Role): Wire<sdk.Role> {
   return {
     Arn: role.arn,
     RoleName: role.name,

@@ -1,5 +1,6 @@
 import type { Service } from "../core/kind.ts";
 import { invalid } from "./common.ts";
+import { instanceProfileKind } from "./instance-profile.ts";
 import { policyKind } from "./policy.ts";
 import { roleKind } from "./role.ts";
 import { rolePolicyKind } from "./role-policy.ts";
@@ -9,5 +10,5 @@ export const iam: Service = {
   name: "iam",
   xmlNamespace: "https://iam.amazonaws.com/doc/2010-05-08/",
   invalid,
-  kinds: [roleKind, rolePolicyKind, rolePolicyAttachmentKind, policyKind],
+  kinds: [roleKind, rolePolicyKind, rolePolicyAttachmentKind, policyKind, instanceProfileKind],
 };
