@@ -1,0 +1,118 @@
+import { randomUUID } from "node:crypto";
+import * as sdk from "@aws-sdk/client-eks";
+import type { Cloud } from "../core/cloud.ts";
+import type { Wire } from "../core/kind.ts";
+import { hexId, isOutside, malformedId, reordered } from "../core/values.ts";
+import { trusts } from "../iam/documents.ts";
+import { visibleRole } from "../iam/records.ts";
+import { checkSubnets, invalid } from "./common.ts";
+
+type Request = Wire<sdk.CreateClusterRequest>;
+
+const DEFAULT_VERSION = "1.34";
+const OLDEST_MINOR = 28;
+
+/** Checks a create request, and returns the configuration that DescribeCluster will show. */
+export function clusterConfig(cloud: Cloud, input: Request): Wire<sdk.Cluster> {
+  const { name, tags, clientRequestToken, bootstrapSelfManagedAddons, accessConfig, ...echoed } = input;
+  const { version = DEFAULT_VERSION } = input;
+  const { authenticationMode = "CONFIG_MAP", bootstrapClusterCreatorAdminPermissions } = accessConfig ?? {};
+
+  checkRole(cloud, input.roleArn);
+  checkAutoMode(input);
+  if (!/^1\.\d+$/.test(version) || Number(version.slice(2)) < OLDEST_MINOR) {
+    throw invalid(`unsupported Kubernetes version ${version}`);
+  }
+  if (authenticationMode === "CONFIG_MAP" && bootstrapClusterCreatorAdminPermissions === false) {
+    throw invalid(
+      "bootstrapClusterCreatorAdminPermissions must be true if cluster authentication mode is set to CONFIG_MAP",
+    );
+  }
+
+  const id = hexId(32).toUpperCase();
+  return {
+    ...echoed,
+    version,
+    platformVersion: "eks.1",
+    id: input.outpostConfig && randomUUID(),
+    endpoint: `https://${id}.gr7.${cloud.region}.eks.amazonaws.com`,
+    identity: { oidc: { issuer: `https://oidc.eks.${cloud.region}.amazonaws.com/id/${id}` } },
+    certificateAuthority: { data: Buffer.from(`sandbox certificate ${id}`).toString("base64") },
+    resourcesVpcConfig: vpcConfig(input.resourcesVpcConfig),
+    kubernetesNetworkConfig: networkConfig(input.kubernetesNetworkConfig),
+    logging: logging(input.logging),
+    accessConfig: { authenticationMode },
+    upgradePolicy: { supportType: input.upgradePolicy?.supportType ?? "EXTENDED" },
+    deletionProtection: input.deletionProtection ?? false,
+  };
+}
+
+function checkRole(cloud: Cloud, arn: string): void {
+  const role = visibleRole(cloud, arn);
+  if (!role)
+    throw invalid(
+      `Role with arn: ${arn}, could not be assumed because it does not exist or the trusted entity is not correct`,
+    );
+  if (!trusts(role.trustPolicy, "eks.amazonaws.com")) {
+    throw invalid(`Role with arn: ${arn}, could not be assumed because the trusted entity is not correct`);
+  }
+}
+
+function checkAutoMode({ computeConfig, storageConfig, kubernetesNetworkConfig, accessConfig }: Request): void {
+  const parts = [computeConfig, storageConfig?.blockStorage, kubernetesNetworkConfig?.elasticLoadBalancing];
+  if (!parts.some((part) => part?.enabled)) return;
+  if (!parts.every((part) => part?.enabled)) {
+    throw invalid(
+      "For EKS Auto Mode, computeConfig, kubernetesNetworkConfig, and blockStorage must be all either fully enabled or fully disabled.",
+    );
+  }
+  if (!accessConfig?.authenticationMode?.startsWith("API")) {
+    throw invalid("EKS Auto Mode needs the authentication mode API or API_AND_CONFIG_MAP.");
+  }
+}
+
+function vpcConfig(request: Wire<sdk.VpcConfigRequest>): Wire<sdk.VpcConfigResponse> {
+  const { subnetIds = [], securityGroupIds = [], endpointPublicAccess = true, endpointPrivateAccess = false } = request;
+  checkSubnets(subnetIds);
+  if (new Set(subnetIds).size < 2) throw invalid("Subnets specified must be in at least two different AZs");
+  const group = malformedId("sg", securityGroupIds);
+  if (group !== undefined) throw invalid(`The security group '${group}' does not exist`);
+  if (securityGroupIds.length > 5) throw invalid("A cluster can have at most 5 security groups.");
+  if (!endpointPublicAccess && !endpointPrivateAccess) {
+    throw invalid("Private and public endpoint access cannot be false");
+  }
+  return {
+    ...request,
+    subnetIds: reordered(subnetIds),
+    securityGroupIds: reordered(securityGroupIds),
+    endpointPublicAccess,
+    endpointPrivateAccess,
+    publicAccessCidrs: request.publicAccessCidrs?.length ? reordered(request.publicAccessCidrs) : ["0.0.0.0/0"],
+    vpcId: `vpc-${hexId(17)}`,
+    clusterSecurityGroupId: `sg-${hexId(17)}`,
+  };
+}
+
+function networkConfig(
+  request: Wire<sdk.KubernetesNetworkConfigRequest> = {},
+): Wire<sdk.KubernetesNetworkConfigResponse> {
+  const { ipFamily = "ipv4", serviceIpv4Cidr = "10.100.0.0/16", elasticLoadBalancing = { enabled: false } } = request;
+  if (ipFamily === "ipv6") {
+    if (request.serviceIpv4Cidr) throw invalid("serviceIpv4Cidr cannot be set when ipFamily is ipv6");
+    return { ipFamily, serviceIpv6Cidr: "fd00:ec2::/108", elasticLoadBalancing };
+  }
+  if (isOutside(Number(/^(?:\d+\.){3}\d+\/(\d+)$/.exec(serviceIpv4Cidr)?.[1] ?? 0), 12, 24)) {
+    throw invalid("serviceIpv4Cidr must be a CIDR block between /12 and /24");
+  }
+  return { ipFamily, serviceIpv4Cidr, elasticLoadBalancing };
+}
+
+/** EKS lists every log type, in a group that is on and a group that is off. */
+function logging(request: Wire<sdk.Logging> = {}): Wire<sdk.Logging> {
+  const on = new Set(request.clusterLogging?.flatMap((setup) => (setup.enabled ? (setup.types ?? []) : [])));
+  const groups = [true, false].map((enabled) => ({
+    enabled,
+    types: Object.values(sdk.LogType).filter((type) => on.has(type) === enabled),
+  }));
+  return { clusterLogging: groups.filter(({ types }) => types.length > 0) };
+}

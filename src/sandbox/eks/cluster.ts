@@ -1,0 +1,82 @@
+import * as sdk from "@aws-sdk/client-eks";
+import type { Cloud } from "../core/cloud.ts";
+import { type Kind, operation, type Wire } from "../core/kind.ts";
+import { mergedTags } from "../core/tags.ts";
+import { begin, beginDeletion } from "../core/transitions.ts";
+import { clusterConfig } from "./cluster-config.ts";
+import { checkName, inUse, invalid, invalidRequest, isRetry, limitExceeded } from "./common.ts";
+import { admitCreator } from "./entries.ts";
+import { type Cluster, checkNotUpdating, clusters, existingCluster, healthOf, modeOf } from "./records.ts";
+
+function detail(cluster: Cluster): Wire<sdk.Cluster> {
+  const { name, arn, status, createdAt, tags, config } = cluster;
+  const unready = status === "CREATING" && { endpoint: undefined, identity: undefined, certificateAuthority: {} };
+  return { ...config, ...unready, name, arn, status, createdAt, tags, health: healthOf(cluster, "InternalFailure") };
+}
+
+function createCluster(cloud: Cloud, input: Wire<sdk.CreateClusterRequest>): Wire<sdk.CreateClusterResponse> {
+  const { name } = input;
+  checkName(name, 100);
+  const existing = clusters(cloud).get(name);
+  if (existing && isRetry(existing, input)) return { cluster: detail(existing) };
+  if (existing) throw inUse(`Cluster already exists with name: ${name}`);
+  const { maxClusters } = cloud.settings;
+  if (clusters(cloud).all().length >= maxClusters)
+    throw limitExceeded(`The limit of ${maxClusters} clusters is reached.`);
+
+  const cluster = clusters(cloud).set(name, {
+    arn: cloud.arn("eks", `cluster/${name}`),
+    name,
+    status: "CREATING",
+    createdAt: cloud.time(),
+    requestToken: input.clientRequestToken,
+    creatorArn: input.accessConfig?.bootstrapClusterCreatorAdminPermissions === false ? undefined : cloud.callerArn,
+    config: clusterConfig(cloud, input),
+    tags: mergedTags(invalid, input.tags),
+  });
+  if (modeOf(cluster) !== "CONFIG_MAP") admitCreator(cloud, cluster);
+  begin(cloud, cluster, "CREATING", { status: "ACTIVE" });
+  return { cluster: detail(cluster) };
+}
+
+function describeCluster(cloud: Cloud, input: Wire<sdk.DescribeClusterRequest>): Wire<sdk.DescribeClusterResponse> {
+  return { cluster: detail(existingCluster(cloud, input.name)) };
+}
+
+function listClusters(cloud: Cloud, input: Wire<sdk.ListClustersRequest>): Wire<sdk.ListClustersResponse> {
+  const page = cloud.page(clusters(cloud), { limit: input.maxResults, token: input.nextToken });
+  return { clusters: page.items.map(({ name }) => name), nextToken: page.token };
+}
+
+function deleteCluster(cloud: Cloud, input: Wire<sdk.DeleteClusterRequest>): Wire<sdk.DeleteClusterResponse> {
+  const cluster = existingCluster(cloud, input.name);
+  if (cluster.status === "DELETING") return { cluster: detail(cluster) };
+  if (cluster.status === "CREATING") throw inUse(`Cannot delete because creation of ${cluster.name} is in progress`);
+  checkNotUpdating(cluster, "delete");
+  if (cluster.config.deletionProtection) {
+    throw invalidRequest(`Cluster ${cluster.name} has deletion protection enabled. Disable it before deleting.`);
+  }
+  cloud.release(cluster);
+  beginDeletion(cloud, cluster);
+  return { cluster: detail(cluster) };
+}
+
+export const clusterKind: Kind = {
+  operations: [
+    operation(sdk.CreateCluster$, createCluster),
+    operation(sdk.DescribeCluster$, describeCluster),
+    operation(sdk.ListClusters$, listClusters),
+    operation(sdk.DeleteCluster$, deleteCluster),
+  ],
+  enums: {
+    "CreateAccessConfigRequest.authenticationMode": sdk.AuthenticationMode,
+    "UpdateAccessConfigRequest.authenticationMode": sdk.AuthenticationMode,
+    "KubernetesNetworkConfigRequest.ipFamily": sdk.IpFamily,
+    "LogSetup.types": sdk.LogType,
+    "UpgradePolicyRequest.supportType": sdk.SupportType,
+    "VpcConfigRequest.controlPlaneEgressMode": sdk.ControlPlaneEgressModeType,
+    "ControlPlaneScalingConfig.tier": sdk.ProvisionedControlPlaneTier,
+    "ScoringStrategy.type": sdk.ScoringStrategyType,
+  },
+  locate: (cloud, name) => clusters(cloud).get(name),
+};

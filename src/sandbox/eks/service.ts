@@ -1,0 +1,24 @@
+import * as sdk from "@aws-sdk/client-eks";
+import { modelled } from "../core/errors.ts";
+import type { Service } from "../core/kind.ts";
+import { tagCalls } from "../core/tag-calls.ts";
+import { accessEntryKind } from "./access-entry.ts";
+import { accessPolicyAssociationKind } from "./access-policy-association.ts";
+import { clusterKind } from "./cluster.ts";
+import { clusterUpdateKind } from "./cluster-update.ts";
+import { invalid } from "./common.ts";
+import { fargateProfileKind } from "./fargate-profile.ts";
+
+const tagging = tagCalls({
+  tag: sdk.TagResource$,
+  untag: sdk.UntagResource$,
+  list: sdk.ListTagsForResource$,
+  invalid: modelled(sdk.BadRequestException$),
+  notFound: modelled(sdk.NotFoundException$),
+});
+
+export const eks: Service = {
+  name: "eks",
+  invalid,
+  kinds: [clusterKind, clusterUpdateKind, fargateProfileKind, accessEntryKind, accessPolicyAssociationKind, tagging],
+};
