@@ -90,7 +90,13 @@ function fields(): Struct {
       clusterName: EKS_NAME,
       podExecutionRoleArn: { ...ROLE_ARN, role: "immutable", note: "Must trust eks-fargate-pods.amazonaws.com." },
       subnets: { role: "immutable", unordered: true, min: 1, note: "Private subnets. Left out, the cluster's." },
-      selectors: { role: "immutable", unordered: true, note: "A pod runs on Fargate if any selector matches it." },
+      selectors: {
+        role: "immutable",
+        unordered: true,
+        required: true,
+        min: 1,
+        note: "A pod runs on Fargate if any selector matches it.",
+      },
       clientRequestToken: REQUEST_TOKEN,
     },
     FargateProfileSelector: { namespace: { required: true, min: 1, note: "May hold the wildcards * and ?." } },
@@ -118,6 +124,9 @@ function check({ selectors = [] }: FargateProfile, report: Findings): void {
 
 async function review(plan: Review<FargateProfile>): Promise<void> {
   const { action, desired, live } = plan;
+  if (action === "create" && desired.name.startsWith("eks-")) {
+    plan.refuse("EKS reserves profile names that begin with eks-. Choose another name.");
+  }
   if (action === "create") await requireCluster(plan, desired.clusterName);
   if (action === "delete" && live?.status === "ACTIVE") plan.note("Deleting the profile stops the pods that it runs.");
   if (action === "replace" && live?.status === "ACTIVE") {
