@@ -7,6 +7,8 @@ import { forbid, isSet } from "./common.ts";
 import { checkPod } from "./pod.ts";
 import { checkTask } from "./task.ts";
 
+const MAX_KIB = 24;
+
 /** What RegisterJobDefinition is documented to refuse, beyond the bounds on single fields. */
 export function checkJobDefinition(spec: JobDefinitionSpec, report: Findings): void {
   if (spec.type === "multinode") checkMultinode(spec, report);
@@ -17,6 +19,11 @@ export function checkJobDefinition(spec: JobDefinitionSpec, report: Findings): v
   }
   for (const task of tasksOf(spec)) checkTask(task, report);
   for (const pod of podsOf(spec)) checkPod(pod, report);
+
+  const kib = Buffer.byteLength(JSON.stringify({ ...spec, tags: undefined })) / 1024;
+  if (kib > MAX_KIB && !holdsUnknown(spec)) {
+    report.error([], `takes ${Math.ceil(kib)} KiB, and Batch allows ${MAX_KIB}. Move long scripts into the image`);
+  }
 }
 
 function checkSingleNode(spec: JobDefinitionSpec, report: Findings): void {
@@ -49,14 +56,21 @@ function checkMultinode(spec: JobDefinitionSpec, report: Findings): void {
   const ranges = nodeRangesOf(spec);
   for (const range of ranges) checkOneWorkload(range, "container", report);
 
-  const { numNodes, mainNode = 0, nodeRangeProperties } = spec.nodeProperties ?? {};
+  const { numNodes, mainNode = 0 } = spec.nodeProperties ?? {};
   if (typeof numNodes !== "number") return;
   if (mainNode >= numNodes) {
     report.error(["nodeProperties", "mainNode"], `must be below num_nodes (${numNodes}), as nodes count from 0`);
   }
-  const targets = ranges.map(({ value }) => value.targetNodes ?? "");
-  if (targets.length !== nodeRangeProperties?.length || holdsUnknown(targets)) return;
-  const uncovered = firstUncoveredNode(targets);
+  const spans = ranges.map(({ path, value: { targetNodes = "" } }) => {
+    const span = spanOf(targetNodes, numNodes);
+    if (span.first > span.last || span.last >= numNodes) {
+      report.error([...path, "targetNodes"], `must be a rising range within 0:${numNodes - 1}`);
+    }
+    return span;
+  });
+  const uncovered = spans
+    .sort((left, right) => left.first - right.first)
+    .reduce((next, { first, last }) => (first <= next ? Math.max(next, last + 1) : next), 0);
   if (uncovered < numNodes) {
     report.error(
       ["nodeProperties", "nodeRangeProperties"],
@@ -65,13 +79,8 @@ function checkMultinode(spec: JobDefinitionSpec, report: Findings): void {
   }
 }
 
-/** Ranges include both ends, may leave either open, and may overlap. */
-function firstUncoveredNode(targets: string[]): number {
-  const spans = targets.map((target) => {
-    const [first = "", last = first] = target.split(":");
-    return { first: Number(first), last: last === "" ? Infinity : Number(last) };
-  });
-  return spans
-    .sort((left, right) => left.first - right.first)
-    .reduce((next, { first, last }) => (first <= next ? Math.max(next, last + 1) : next), 0);
+/** A range includes both ends, may leave either open, and may overlap another. */
+function spanOf(targetNodes: string, numNodes: number): { first: number; last: number } {
+  const [first = "", last = first] = targetNodes.split(":");
+  return { first: Number(first), last: last === "" ? numNodes - 1 : Number(last) };
 }

@@ -50,8 +50,10 @@ export function checkSize(task: Task, report: Findings): void {
   if (task.path[0] === "containerProperties" && !(vcpus && memory)) {
     report.error([...task.path, "resourceRequirements"], "must give both VCPU and MEMORY");
   }
-  if (task.platform === "EC2" && vcpus && vcpus.quantity < 1)
-    report.error(vcpus.path, "must be at least 1 vCPU on EC2");
+  if (task.platform === "EC2" && vcpus) {
+    if (vcpus.quantity < 1) report.error(vcpus.path, "must be at least 1 vCPU on EC2");
+    else if (!task.value.containers && vcpus.quantity % 1 > 0) report.error(vcpus.path, "must be whole vCPUs on EC2");
+  }
   if (task.platform === "FARGATE" && vcpus && memory) checkFargateSize(vcpus, memory, report);
 }
 

@@ -1,0 +1,41 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { describe, expect } from "vitest";
+import { parse } from "yaml";
+import { ACCOUNT, REGION, test } from "./support/world.ts";
+
+const FOLDER = fileURLToPath(new URL("../states", import.meta.url));
+const FILES = readdirSync(FOLDER)
+  .filter((name) => name.endsWith(".yaml"))
+  .map((name) => join(FOLDER, name));
+
+async function applyExamples(world, ...flags) {
+  const run = await world.run("apply", ...FILES, "--output", "json", ...flags);
+  expect(run.code, run.stdout + run.stderr).toBe(0);
+  const results = Object.values(JSON.parse(run.stdout));
+  return { ...run, actions: [...new Set(results.map((result) => result.action))] };
+}
+
+describe("the example stack", () => {
+  test("is planned without a write, created without a warning, and then left alone", async ({ world }) => {
+    expect(await applyExamples(world, "--test")).toMatchObject({ actions: ["create"], writes: [] });
+    const created = await applyExamples(world);
+    expect(created.actions).toEqual(["create"]);
+    expect(created.stderr).not.toMatch(/warning/i);
+    expect(await applyExamples(world)).toMatchObject({ actions: ["none"], writes: [] });
+  });
+
+  test("is exported as states that change nothing, and that rebuild it elsewhere", async ({ world, elsewhere }) => {
+    await applyExamples(world);
+    const exported = await world.describe();
+    await world.expectSettled(exported);
+
+    await elsewhere.given(exported);
+    expect(await applyExamples(elsewhere)).toMatchObject({ actions: ["none"], writes: [] });
+  });
+
+  test.for(FILES.map((file) => basename(file)))("pins %s to the sandbox's account", (name) => {
+    expect(parse(readFileSync(join(FOLDER, name), "utf8")).DEFAULTS).toEqual({ account_id: ACCOUNT, region: REGION });
+  });
+});
