@@ -29,6 +29,7 @@ export function checkContainer(container: Container, platform: "fargate" | "ec2"
   checkTask(container, [container], platform === "fargate");
   if (platform === "fargate") {
     refuseMembers(container, ["vcpus", "memory"], "Fargate");
+    if (container.ulimits?.length) throw invalid("ulimits is not applicable for Fargate.");
     return;
   }
   refuseMembers(container, ["networkConfiguration", "fargatePlatformConfiguration"], "EC2");
@@ -125,7 +126,6 @@ function checkFargate(task: Task, containers: (Container | TaskContainer)[]): vo
     const [unsupported] = Object.entries({
       GPU: requirement(container, "GPU"),
       privileged: container.privileged,
-      ulimits: container.ulimits?.length,
       devices: linux.devices?.length,
       tmpfs: linux.tmpfs?.length,
     }).filter(([, used]) => used);

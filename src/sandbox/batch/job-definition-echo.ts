@@ -83,7 +83,6 @@ function eks({ podProperties: pod = {} }: Wire<sdk.EksProperties>): Wire<sdk.Eks
   return {
     podProperties: {
       hostNetwork: true,
-      dnsPolicy: "ClusterFirst",
       imagePullSecrets: [],
       volumes: [],
       ...pod,
