@@ -1,4 +1,5 @@
 import { isUnknown } from "../../../../schema/unknown.ts";
+import { clusterAddress } from "../../../addresses.ts";
 import type { Address, Review } from "../../../contract.ts";
 import { NAMESPACE_POLICY, uncoveredMembers } from "./coverage.ts";
 import { explain, type Forecast, forecast } from "./forecast.ts";
@@ -41,6 +42,7 @@ export async function reviewAccessEntry(review: Review<unknown>, subject: Subjec
   const turn = outcome.decisive.findIndex(isOwn);
   const earlier = turn < 0 ? [] : [...outcome.preparatory, ...outcome.decisive.slice(0, turn)];
   for (const address of earlier) review.after(address);
+  if (survey.mode.live !== survey.mode.planned) review.after(clusterAddress(survey.cluster));
   if (!own) return;
 
   if (isOwn(outcome.resend)) {
