@@ -1,3 +1,4 @@
+import { owningStack } from "../aws/tags.ts";
 import { Failure } from "../failure.ts";
 import { formatLocation } from "../language/problem.ts";
 import type { Change, Impact } from "../resources/contract.ts";
@@ -8,6 +9,7 @@ import type { Accounts } from "./account.ts";
 import type { Decision } from "./decide.ts";
 import { label, type State } from "./state.ts";
 import type { Step } from "./step.ts";
+import { tagsIn } from "./tags.ts";
 
 export function decide({ type, function: wanted, keywords }: State, desired: Doc, found: Doc | undefined): Decision {
   return wanted === "present" ? type.present(desired, found, keywords) : type.absent(found);
@@ -38,6 +40,14 @@ export async function review(step: Step, accounts: Accounts): Promise<void> {
     step.refusals.add(error.message);
   }
   for (const change of added) addChange(step, change);
+  warnOfStack(step);
+}
+
+function warnOfStack({ decision, warnings }: Step): void {
+  const stack = owningStack(tagsIn(decision.live?.tags));
+  if (stack && decision.action !== "none") {
+    warnings.add(`The CloudFormation stack '${stack}' owns it, and may undo this change or fail on it.`);
+  }
 }
 
 export function addChange(step: Step, change: Change): void {
