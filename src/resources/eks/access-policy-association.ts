@@ -8,7 +8,7 @@ import { shapesOf } from "../../aws/shapes.ts";
 import type { Struct } from "../../schema/field.ts";
 import { isUnknown, isUnknownDoc } from "../../schema/unknown.ts";
 import { isEmpty, type Loose } from "../../schema/value.ts";
-import { batchEntryAddress, clusterAddress, roleAddress } from "../addresses.ts";
+import { batchEntryAddress, clusterAddress } from "../addresses.ts";
 import { computeEnvironment } from "../batch/compute-environment/index.ts";
 import { computeEnvironmentAccessEntry } from "../batch/compute-environment-access-entry.ts";
 import type { Account, Findings, Review } from "../contract.ts";
@@ -42,7 +42,7 @@ export const accessPolicyAssociation: ResourceType<AccessPolicyAssociation> = de
   },
   uses: ({ clusterName, principalArn }) => [
     clusterAddress(clusterName),
-    isBatchRole(principalArn) ? batchEntryAddress(clusterName) : roleAddress(principalArn),
+    isBatchRole(principalArn) ? batchEntryAddress(clusterName) : undefined,
   ],
 
   check,

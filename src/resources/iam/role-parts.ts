@@ -1,7 +1,7 @@
 import type { Aws } from "../../aws/aws.ts";
 import { unlessMissing } from "../../aws/errors.ts";
 import { allPages } from "../../aws/pages.ts";
-import type { Outcome, Review } from "../contract.ts";
+import type { Definition, Review } from "../contract.ts";
 import type { Role } from "./role.ts";
 import { inlinePolicyNames, rolePolicy } from "./role-policy.ts";
 import { attachmentsOf, type RolePolicyAttachment, rolePolicyAttachment } from "./role-policy-attachment.ts";
@@ -36,21 +36,28 @@ export async function reviewRoleRemoval(plan: Review<Role>, RoleName: string): P
   }
 }
 
-async function remainingParts({ account }: Review<Role>, RoleName: string): Promise<Part[]> {
-  const [policies, attachments, profiles] = await partsOf(account.aws, RoleName);
-  const inline = policies.map((name) => ({ RoleName, name }));
-
-  function remaining<Spec extends { RoleName: string }>(all: Outcome<Spec>[], label: (spec: Spec) => string): Part[] {
-    return all.flatMap(({ target, desired }) =>
-      target?.RoleName.toLowerCase() === RoleName.toLowerCase()
-        ? { label: label(target), declared: desired !== undefined }
-        : [],
-    );
+async function remainingParts({ account, after }: Review<Role>, RoleName: string): Promise<Part[]> {
+  function remaining<Spec extends { RoleName: string }>(
+    type: Definition<Spec>,
+    live: Spec[],
+    label: (spec: Spec) => string,
+  ): Part[] {
+    // The engine orders a deletion after the removal of its parts, but not a replacement.
+    for (const spec of live) after(type.address(spec));
+    return account
+      .including(type, live)
+      .flatMap(({ target, desired }) =>
+        target?.RoleName.toLowerCase() === RoleName.toLowerCase()
+          ? { label: label(target), declared: desired !== undefined }
+          : [],
+      );
   }
 
+  const [policies, attachments, profiles] = await partsOf(account.aws, RoleName);
+  const inline = policies.map((name) => ({ RoleName, name }));
   return [
-    ...remaining(account.including(rolePolicy, inline), ({ name }) => `inline policy '${name}'`),
-    ...remaining(account.including(rolePolicyAttachment, attachments), ({ PolicyArn }) => `attached ${PolicyArn}`),
+    ...remaining(rolePolicy, inline, ({ name }) => `inline policy '${name}'`),
+    ...remaining(rolePolicyAttachment, attachments, ({ PolicyArn }) => `attached ${PolicyArn}`),
     ...profiles.map((name) => ({ label: `its place in instance profile '${name}'`, declared: false })),
   ];
 }

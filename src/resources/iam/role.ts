@@ -41,13 +41,7 @@ export const role: ResourceType<Role> = defineResource<Role>({
   identity: ["name"],
   address: ({ name }) => roleAddress(name),
   predict: (spec, scope) => ({ arn: arnOf(spec, scope) }),
-  // IAM refuses a trust policy that names a role which does not exist yet.
-  uses: (spec) => [
-    policyAddress(spec.PermissionsBoundary),
-    ...principalsIn(spec.AssumeRolePolicyDocument, "AWS")
-      .filter((principal) => principal.includes(":role/"))
-      .map((principal) => roleAddress(principal)),
-  ],
+  uses: (spec) => [policyAddress(spec.PermissionsBoundary)],
 
   check: (spec, report) => checkPolicy("trust", spec.AssumeRolePolicyDocument, ["AssumeRolePolicyDocument"], report),
   review,
@@ -128,7 +122,12 @@ async function read(aws: Aws, RoleName: string): Promise<Role | undefined> {
 
 async function review(plan: Review<Role>): Promise<void> {
   const { action, live, target } = plan;
-  if (action === "none" || action === "update") return;
+  if (action === "none") return;
+  // IAM refuses a trust policy that names a role which does not exist yet. Other accounts' roles may share a name.
+  for (const principal of principalsIn(target?.AssumeRolePolicyDocument, "AWS")) {
+    if (principal.startsWith(iamArn(plan.account.aws, "role/"))) plan.after(roleAddress(principal));
+  }
+  if (action === "update") return;
   const reserved = [live?.Path, target?.Path].find(isReservedPath);
   if (reserved) plan.refuse(`Only AWS may create or delete a role under ${reserved}. Use the service that owns it.`);
   else if (live) await reviewRoleRemoval(plan, live.name);

@@ -91,7 +91,7 @@ function impact(change: Change, { live, target }: { live: Cluster; target: Clust
   if (path === "computeConfig.nodeRoleArn" && change.old !== undefined) return { kind: "replace" };
   return {
     kind: "refuse",
-    reason: "reconcile cannot update this on a cluster yet; change it in EKS, or list it in ignore_changes",
+    reason: "reconcile cannot update this on a cluster yet, so change it in EKS itself",
   };
 }
 
@@ -100,6 +100,12 @@ async function review(plan: Review<Cluster>): Promise<void> {
   if (action === "update" && live && target) reviewMode(plan, live, target);
   if ((action === "create" || action === "replace") && target) reviewCreation(plan, target);
   if ((action === "delete" || action === "replace") && live) await reviewDeletion(plan, live);
+  if (action === "replace") {
+    plan.warn(
+      "The new cluster starts empty: workloads, access entries and their policies are lost, " +
+        "and Batch compute environments on the old one stop working.",
+    );
+  }
 }
 
 function reviewCreation({ refuse }: Review<Cluster>, target: Cluster): void {
@@ -112,7 +118,7 @@ function reviewCreation({ refuse }: Review<Cluster>, target: Cluster): void {
   }
 }
 
-async function reviewDeletion({ account, refuse }: Review<Cluster>, live: Cluster): Promise<void> {
+async function reviewDeletion({ account, refuse, after }: Review<Cluster>, live: Cluster): Promise<void> {
   const clusterName = live.name;
   const blocked = `Cluster '${clusterName}' cannot be deleted`;
   if (live.deletionProtection) refuse(`${blocked} while its deletion protection is on. Turn that off in EKS first.`);
@@ -124,11 +130,11 @@ async function reviewDeletion({ account, refuse }: Review<Cluster>, live: Cluste
       (page) => page.nodegroups,
     ),
   ]);
+  const liveProfiles = profiles.map((name) => ({ clusterName, name }));
+  // The engine orders a deletion after the removal of the profiles, but not a replacement.
+  for (const profile of liveProfiles) after(fargateProfile.address(profile));
   const staying = account
-    .including(
-      fargateProfile,
-      profiles.map((name) => ({ clusterName, name })),
-    )
+    .including(fargateProfile, liveProfiles)
     .flatMap(({ target }) => (target?.clusterName === clusterName ? target.name : []));
   if (staying.length > 0) {
     refuse(`${blocked} while it has Fargate profiles: ${staying.join(", ")}. Declare them absent too.`);

@@ -1,0 +1,34 @@
+import { environment, onEks } from "../support/environments.ts";
+import { clusterStack } from "../support/stacks.ts";
+import { lifecycle, site } from "./suite.ts";
+
+const CLUSTER = site.name("main");
+const identity = {
+  cluster_name: CLUSTER,
+  principal_arn: `arn:aws:iam::${site.account}:role/aws-service-role/batch.amazonaws.com/AWSServiceRoleForBatch`,
+  policy_arn: "arn:aws:eks::aws:cluster-access-policy/AWSBatchNamespacePolicy",
+};
+
+lifecycle({
+  type: "aws.eks.access_policy_association",
+  given: { ...clusterStack(CLUSTER), ...environment(site.name("analytics"), onEks("ENABLED", { cluster: CLUSTER })) },
+  args: { ...identity, access_scope: { type: "namespace", namespaces: ["batch", "adhoc"] } },
+  identity,
+  updates: {
+    "its namespaces": {
+      args: { access_scope: { type: "namespace", namespaces: ["batch"] } },
+      writes: ["AssociateAccessPolicy"],
+    },
+    "its scope to the whole cluster": {
+      args: { access_scope: { type: "cluster" } },
+      writes: ["AssociateAccessPolicy"],
+    },
+  },
+  drift: (world) =>
+    world.eks.associateAccessPolicy({
+      clusterName: CLUSTER,
+      principalArn: identity.principal_arn,
+      policyArn: identity.policy_arn,
+      accessScope: { type: "cluster" },
+    }),
+});
