@@ -5,7 +5,7 @@ import { renderJson, resultsAsData } from "../output/json.ts";
 import { plainProgress } from "../output/progress.ts";
 import type { Report } from "../output/report.ts";
 import { painterFor } from "../output/terminal.ts";
-import { renderText } from "../output/text.ts";
+import { renderText, renderWarnings } from "../output/text.ts";
 import { withCloud } from "./connect.ts";
 import { EXIT, type GlobalFlags, type Host } from "./host.ts";
 import { loadStates } from "./load.ts";
@@ -17,7 +17,7 @@ export interface ApplyFlags extends GlobalFlags {
 }
 
 export async function applyCommand(paths: string[], flags: ApplyFlags, host: Host): Promise<number> {
-  const states = await loadStates(paths, host);
+  const { states } = await loadStates(paths, host);
   const report = await withCloud(flags, host, async (cloud): Promise<Report> => {
     const planned = await plan(states, cloud);
     const gateClosed = isGateClosed(planned);
@@ -25,6 +25,8 @@ export async function applyCommand(paths: string[], flags: ApplyFlags, host: Hos
     const results = await apply(planned, { signal: host.signal, onEvent: plainProgress(host.stderr) });
     return { results, test: false, gateClosed };
   });
+  // On a terminal the text report shows them already.
+  if (flags.output !== "text" || !host.stdout.isTTY) host.stderr.write(renderWarnings(report, painterFor(host.stderr)));
   host.stdout.write(
     flags.output === "json" ? renderJson(resultsAsData(report)) : renderText(report, painterFor(host.stdout)),
   );

@@ -1,17 +1,25 @@
 import { compile } from "../engine/compile.ts";
 import type { State } from "../engine/state.ts";
 import { loadDeclarations } from "../language/load.ts";
-import { Problems } from "../language/problem.ts";
+import { type Problem, Problems } from "../language/problem.ts";
 import { renderProblems } from "../output/problems.ts";
 import { painterFor } from "../output/terminal.ts";
 import { RESOURCE_TYPES } from "../resources/registry.ts";
 import type { Host } from "./host.ts";
 
-/** The states of the files, with warnings shown. Throws with every problem if any is an error. */
-export async function loadStates(paths: readonly string[], host: Host): Promise<State[]> {
+/**
+ * Throws with every problem of every file if any is an error. Warnings about files are shown at once. Those about
+ * states are returned, since a plan finds them again and puts each with its state.
+ */
+export async function loadStates(
+  paths: readonly string[],
+  host: Host,
+): Promise<{ states: State[]; warnings: Problem[] }> {
   const problems = new Problems();
-  const states = compile(await loadDeclarations(paths, host, problems), RESOURCE_TYPES, problems);
+  const declarations = await loadDeclarations(paths, host, problems);
+  const aboutFiles = [...problems.all];
+  const states = compile(declarations, RESOURCE_TYPES, problems);
   problems.throwIfErrors();
-  host.stderr.write(renderProblems(problems.all, painterFor(host.stderr)));
-  return states;
+  host.stderr.write(renderProblems(aboutFiles, painterFor(host.stderr)));
+  return { states, warnings: problems.all.slice(aboutFiles.length) };
 }

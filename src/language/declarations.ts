@@ -29,10 +29,16 @@ export function declarationsIn(documents: readonly Node[], problems: Problems): 
     const first = formatLocation(defaults.key.at);
     problems.error(second.key.at, `DEFAULTS holds for the whole file, and is given at ${first} too. Keep one of them.`);
   }
-  return entries
+  const states = entries
     .filter((entry) => !RESERVED_IDS.includes(entry.key.text) && !onlyHoldsAnchors(entry))
-    .flatMap((entry) => statesUnder(entry, problems))
-    .map((state) => ({ ...state, defaults: defaults?.value }));
+    .flatMap((entry) => statesUnder(entry, problems));
+  if (defaults && states.length === 0) {
+    problems.warning(
+      defaults.key.at,
+      "DEFAULTS holds only for its own file, which has no states. Repeat it in each file.",
+    );
+  }
+  return states.map((state) => ({ ...state, defaults: defaults?.value }));
 }
 
 /** Compose and GitLab users keep shared values under `x-name` or `.name`. */

@@ -28,6 +28,11 @@ export function renderText(report: Report, paint: Paint): string {
   return `${[...sections, paint("bold", closing(report))].join("\n\n")}\n`;
 }
 
+export function renderWarnings({ results }: Report, paint: Paint): string {
+  const warnings = results.flatMap(({ type, id, warnings }) => warnings.map((text) => `${type} '${id}': ${text}`));
+  return warnings.map((text) => `${paint("yellow", "warning:")} ${printable(text)}\n`).join("");
+}
+
 function closing(report: Report): string {
   if (report.gateClosed) return `Stopped before the first write: ${tally(report)}. Nothing was changed.`;
   return `${report.test ? "Plan" : "Result"}: ${tally(report)}.`;

@@ -1,0 +1,100 @@
+import { expect } from "vitest";
+import { fargateEnvironment, job, role } from "../support/samples.ts";
+import { ACCOUNT, absent, test } from "../support/world.ts";
+
+const variables = (record) => ({ environment: Object.entries(record).map(([name, value]) => ({ name, value })) });
+
+test("one added variable is one added line, and unchanged states fold into the count", async ({ world }) => {
+  await world.given({ ...role("r"), ...job("etl", variables({ A: "1", Z: "26" })) });
+  const run = await world.text({ ...role("r"), ...job("etl", variables({ Z: "26", MODE: "fast", A: "1" })) }, "--test");
+  expect(run.stdout).toBe(`~ aws.batch.job_definition etl: to update
+      container_properties:
+        environment:
+    +     - {name: MODE, value: fast}
+
+Plan: 1 to update, 1 unchanged.
+`);
+});
+
+test("a changed item shows only what changed in it", async ({ world }) => {
+  await world.given(
+    job("etl", { command: ["run", "old", "now"], ...variables({ A: "1", B: "2" }) }, { tags: { a: "1" } }),
+  );
+  const run = await world.text(
+    job("etl", { command: ["run", "new", "now"], ...variables({ A: "1", B: "3" }) }, { tags: { b: "two words" } }),
+    "-t",
+  );
+  expect(run.stdout).toContain(`      container_properties:
+        command:
+    -     - old
+    +     - new
+        environment:
+          - name: B
+    ~       value: 2 -> 3
+      tags:
+    -   a: 1
+    +   b: "two words"
+`);
+});
+
+test("a field that forces replacement says so", async ({ world }) => {
+  await world.given(role("r"));
+  const run = await world.text(role("r", { path: "/x/" }), "--test");
+  expect(run.code).toBe(1);
+  expect(run.stdout).toContain("~ path: / -> /x/  # forces replacement");
+  expect(run.stdout).toContain("Stopped before the first write: 1 refused. Nothing was changed.");
+});
+
+test("users' text cannot steer the terminal", async ({ world }) => {
+  const run = await world.text(job("a", { command: ["\u001b[2J", "\u009b0m", "\u202eevil", "two\nlines"] }), "--test");
+  expect(run.stdout).toContain(String.raw`["\u001b[2J", "\u009b0m", "\u202eevil", "two\nlines"]`);
+});
+
+test("JSON has Idem's shape, and changes hold only what differs", async ({ world }) => {
+  await world.given(fargateEnvironment("ce"));
+  const run = await world.plan({
+    ...fargateEnvironment("id", { max_vcpus: 8 }, { name: "ce" }),
+    ...absent("aws.iam.role", "gone"),
+  });
+  expect(JSON.parse(run.stdout)).toEqual({
+    "aws.batch.compute_environment_|-id_|-ce_|-present": {
+      __id__: "id",
+      name: "ce",
+      result: true,
+      action: "update",
+      comment: ["Would update aws.batch.compute_environment 'ce'"],
+      changes: { old: { compute_resources: { max_vcpus: 4 } }, new: { compute_resources: { max_vcpus: 8 } } },
+      old_state: expect.objectContaining({
+        status: "VALID",
+        compute_resources: expect.objectContaining({ max_vcpus: 4 }),
+      }),
+      new_state: expect.objectContaining({
+        resource_id: "ce",
+        compute_resources: expect.objectContaining({ max_vcpus: 8 }),
+      }),
+      account_id: ACCOUNT,
+      region: "us-east-1",
+      format_version: 1,
+    },
+    "aws.iam.role_|-gone_|-gone_|-absent": expect.objectContaining({
+      action: "none",
+      comment: ["aws.iam.role 'gone' already absent"],
+      changes: {},
+      old_state: null,
+    }),
+  });
+});
+
+test("changes give exit code 2 only when asked", async ({ world }) => {
+  expect((await world.plan(role("r"))).code).toBe(0);
+  expect((await world.apply(role("r"), "--detailed-exitcode")).code).toBe(2);
+  expect((await world.plan(role("r"), "--detailed-exitcode")).code).toBe(0);
+});
+
+test("describe gives colliding resources ids of their own, and takes type globs", async ({ world }) => {
+  await world.given({ ...role("r", { name: "etl" }), ...job("etl"), ...job("j", {}, { name: "DEFAULTS" }) });
+  const ids = async (...globs) => Object.keys(JSON.parse(await world.describe("--output", "json", ...globs)));
+  expect(await ids()).toEqual(["etl", "DEFAULTS-job_definition", "etl-job_definition"]);
+  expect(await ids("aws.iam.*")).toEqual(["etl"]);
+  expect((await world.run("describe", "aws.iam.rol")).stderr).toContain("Did you mean aws.iam.role?");
+});
