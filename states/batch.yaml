@@ -10,30 +10,30 @@ serverless:
       max_vcpus: 64
       subnets: [subnet-0a1b2c3d, subnet-1a2b3c4d]
       security_group_ids: [sg-0a1b2c3d]
-    tags: {team: data}
+    tags: { team: data }
 
 # Editing a job definition registers its next revision. Earlier ones stay ACTIVE for callers that pin them.
 etl:
   aws.batch.job_definition.present:
     platform_capabilities: [FARGATE]
-    parameters: {day: yesterday}
+    parameters: { day: yesterday }
     container_properties:
       image: 123456789012.dkr.ecr.us-east-1.amazonaws.com/etl:1.4
       command: [etl, --day, Ref::day]
       execution_role_arn: ${aws.iam.role:batch-execution:arn}
       job_role_arn: ${aws.iam.role:etl-job:arn}
       resource_requirements:
-        - {type: VCPU, value: 1}
-        - {type: MEMORY, value: 2048}
+        - { type: VCPU, value: 1 }
+        - { type: MEMORY, value: 2048 }
       environment:
-        - {name: LAKE, value: example-lake}
+        - { name: LAKE, value: example-lake }
     retry_strategy:
       attempts: 3
       evaluate_on_exit:
-        - {on_status_reason: "ResourceInitializationError*", action: RETRY}
-        - {on_reason: "*", action: EXIT}
-    timeout: {attempt_duration_seconds: 3600}
-    tags: {team: data}
+        - { on_status_reason: "ResourceInitializationError*", action: RETRY }
+        - { on_reason: "*", action: EXIT }
+    timeout: { attempt_duration_seconds: 3600 }
+    tags: { team: data }
 
 smoke-test:
   aws.batch.job_definition.present:
@@ -44,5 +44,5 @@ smoke-test:
       command: [echo, hello]
       execution_role_arn: ${aws.iam.role:batch-execution:arn}
       resource_requirements:
-        - {type: VCPU, value: 0.25}
-        - {type: MEMORY, value: 512}
+        - { type: VCPU, value: 0.25 }
+        - { type: MEMORY, value: 512 }

@@ -7,8 +7,8 @@ main:
     role_arn: ${aws.iam.role:main-cluster:arn}
     resources_vpc_config:
       subnet_ids: [subnet-0a1b2c3d, subnet-1a2b3c4d]
-    access_config: {authentication_mode: API}
-    tags: {team: platform}
+    access_config: { authentication_mode: API }
+    tags: { team: platform }
 
 # Profiles wait for their cluster, and then for each other: EKS creates one at a time.
 system:
@@ -24,5 +24,5 @@ web:
     pod_execution_role_arn: ${aws.iam.role:main-pods:arn}
     selectors:
       - namespace: web
-        labels: {tier: front}
-    tags: {team: web}
+        labels: { tier: front }
+    tags: { team: web }

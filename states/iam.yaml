@@ -10,7 +10,7 @@ main-cluster:
       Version: 2012-10-17
       Statement:
         - Effect: Allow
-          Principal: {Service: eks.amazonaws.com}
+          Principal: { Service: eks.amazonaws.com }
           Action: sts:AssumeRole
   aws.iam.role_policy_attachment.present:
     role_name: main-cluster
@@ -23,7 +23,7 @@ main-pods:
       Version: 2012-10-17
       Statement:
         - Effect: Allow
-          Principal: {Service: eks-fargate-pods.amazonaws.com}
+          Principal: { Service: eks-fargate-pods.amazonaws.com }
           Action: sts:AssumeRole
   aws.iam.role_policy_attachment.present:
     role_name: main-pods
@@ -36,7 +36,7 @@ batch-execution:
       Version: 2012-10-17
       Statement:
         - Effect: Allow
-          Principal: {Service: ecs-tasks.amazonaws.com}
+          Principal: { Service: ecs-tasks.amazonaws.com }
           Action: sts:AssumeRole
   aws.iam.role_policy_attachment.present:
     role_name: batch-execution
@@ -46,7 +46,7 @@ batch-execution:
 etl-job:
   aws.iam.role.present:
     assume_role_policy_document: *ecs-tasks
-    tags: {team: data}
+    tags: { team: data }
 
 data-lake:
   aws.iam.role_policy.present:

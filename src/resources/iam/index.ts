@@ -1,0 +1,6 @@
+import type { ResourceType } from "../define.ts";
+import { role } from "./role.ts";
+import { rolePolicy } from "./role-policy.ts";
+import { rolePolicyAttachment } from "./role-policy-attachment.ts";
+
+export const IAM_TYPES: readonly ResourceType[] = [role, rolePolicy, rolePolicyAttachment];
