@@ -23,6 +23,9 @@ export const policyAddress = addressOf("aws.iam.policy");
 export const instanceProfileAddress = addressOf("aws.iam.instance_profile");
 export const clusterAddress = addressOf("aws.eks.cluster");
 export const environmentAddress = addressOf("aws.batch.compute_environment");
+export const queueAddress = addressOf("aws.batch.job_queue");
+export const schedulingPolicyAddress = addressOf("aws.batch.scheduling_policy");
+export const consumableAddress = addressOf("aws.batch.consumable_resource");
 
 /** Somewhere for a cluster's pods to run, by cluster. */
 export const podCapacityAddress = addressOf("pod capacity");
