@@ -1,4 +1,5 @@
 import type { Field, Rules } from "../../schema/field.ts";
+import { UNKNOWN } from "../../schema/unknown.ts";
 import { asDoc, type Doc, isDoc, isEmpty, mapValues, sortedBy, sortKeys, stableJson } from "../../schema/value.ts";
 
 /** In the order that people write them. */
@@ -38,8 +39,13 @@ export function encodePolicy(document: Doc | undefined): string {
   return JSON.stringify(document);
 }
 
+/** The characters that IAM's limits count, which white space is not among. What is not known yet counts as none. */
+export function policySize(document: Doc | undefined): number {
+  return document ? encodePolicy(document).replaceAll(UNKNOWN, "").replace(/\s/g, "").length : 0;
+}
+
 /** The principals of one kind that a document's statements name. */
-export function principalsIn(document: Doc | undefined, kind: "AWS" | "Service"): string[] {
+export function principalsIn(document: Doc | undefined, kind: "AWS" | "Service" | "Federated"): string[] {
   return oneOrMany(document?.Statement)
     .flatMap((statement) => oneOrMany(asDoc(asDoc(statement).Principal)[kind]))
     .map(String);

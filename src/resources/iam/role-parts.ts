@@ -1,7 +1,7 @@
 import type { Aws } from "../../aws/aws.ts";
 import { unlessMissing } from "../../aws/errors.ts";
-import { allPages } from "../../aws/pages.ts";
 import type { Definition, Review } from "../contract.ts";
+import { instanceProfile, profileNamesOf, roleIn } from "./instance-profile.ts";
 import type { Role } from "./role.ts";
 import { inlinePolicyNames, rolePolicy } from "./role-policy.ts";
 import { attachmentsOf, type RolePolicyAttachment, rolePolicyAttachment } from "./role-policy-attachment.ts";
@@ -36,7 +36,8 @@ export async function reviewRoleRemoval(plan: Review<Role>, RoleName: string): P
   }
 }
 
-async function remainingParts({ account, after }: Review<Role>, RoleName: string): Promise<Part[]> {
+async function remainingParts(plan: Review<Role>, RoleName: string): Promise<Part[]> {
+  const { account, after } = plan;
   function remaining<Spec extends { RoleName: string }>(
     type: Definition<Spec>,
     live: Spec[],
@@ -58,7 +59,19 @@ async function remainingParts({ account, after }: Review<Role>, RoleName: string
   return [
     ...remaining(rolePolicy, inline, ({ name }) => `inline policy '${name}'`),
     ...remaining(rolePolicyAttachment, attachments, ({ PolicyArn }) => `attached ${PolicyArn}`),
-    ...profiles.map((name) => ({ label: `its place in instance profile '${name}'`, declared: false })),
+    ...profiles.flatMap((name) => remainingPlace(plan, RoleName, name)),
+  ];
+}
+
+/** The role's place in a profile, unless the run deletes the profile or gives it another role first. */
+function remainingPlace({ account, after }: Review<Role>, RoleName: string, profileName: string): Part[] {
+  const profile = account.planned(instanceProfile).find(({ live }) => live?.name === profileName);
+  if (profile && roleIn(profile.target)?.toLowerCase() !== RoleName.toLowerCase()) {
+    after(instanceProfile.address({ name: profileName }));
+    return [];
+  }
+  return [
+    { label: `its place in instance profile '${profileName}'`, declared: roleIn(profile?.desired) !== undefined },
   ];
 }
 
@@ -73,9 +86,5 @@ export async function emptyRole(aws: Aws, RoleName: string): Promise<void> {
 }
 
 function partsOf(aws: Aws, RoleName: string): Promise<[string[], RolePolicyAttachment[], string[]]> {
-  const profiles = allPages(
-    (Marker) => aws.iam("ListInstanceProfilesForRole", { RoleName, Marker }),
-    (page) => page.InstanceProfiles?.flatMap((profile) => profile.InstanceProfileName ?? []),
-  );
-  return Promise.all([inlinePolicyNames(aws, RoleName), attachmentsOf(aws, RoleName), profiles]);
+  return Promise.all([inlinePolicyNames(aws, RoleName), attachmentsOf(aws, RoleName), profileNamesOf(aws, RoleName)]);
 }

@@ -4,11 +4,14 @@ import { unlessMissing } from "../../aws/errors.ts";
 import model from "../../aws/models/iam.json" with { type: "json" };
 import { allPages, fetchEach } from "../../aws/pages.ts";
 import { shapesOf } from "../../aws/shapes.ts";
-import { policyAddress, roleAddress } from "../addresses.ts";
+import { roleAddress } from "../addresses.ts";
 import { defineResource, type ResourceType } from "../define.ts";
+import { completeProfilesOf } from "./instance-profile.ts";
+import { requirePolicy } from "./policy.ts";
 import { requireRole } from "./role.ts";
 import {
   CONCURRENT_CHANGE,
+  customerPolicyAddress,
   IAM_WAITS,
   NEW_ROLE_UNSEEN,
   ownRoleNames,
@@ -40,10 +43,17 @@ export const rolePolicyAttachment: ResourceType<RolePolicyAttachment> = defineRe
       return PolicyArn ? { RoleName, PolicyArn } : {};
     },
   },
-  uses: ({ RoleName, PolicyArn }) => [roleAddress(RoleName), policyAddress(PolicyArn)],
+  uses: ({ RoleName, PolicyArn }) => [roleAddress(RoleName), customerPolicyAddress(PolicyArn)],
   completes: ({ RoleName }) => [roleAddress(RoleName)],
 
-  review: (plan) => requireRole(plan, plan.desired.RoleName),
+  async review(plan) {
+    const { RoleName, PolicyArn } = plan.desired;
+    if (plan.action === "create") {
+      await requireRole(plan, RoleName);
+      await requirePolicy(plan, PolicyArn);
+    }
+    if (plan.action !== "none") await completeProfilesOf(plan, RoleName);
+  },
 
   read: async (aws, { RoleName, PolicyArn }) =>
     (await attachmentsOf(aws, RoleName)).find((attachment) => attachment.PolicyArn === PolicyArn),

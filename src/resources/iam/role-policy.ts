@@ -1,14 +1,16 @@
 import type { Aws } from "../../aws/aws.ts";
-import { unlessMissing } from "../../aws/errors.ts";
+import { unlessDenied, unlessMissing } from "../../aws/errors.ts";
 import model from "../../aws/models/iam.json" with { type: "json" };
 import { allPages, fetchEach } from "../../aws/pages.ts";
 import { shapesOf } from "../../aws/shapes.ts";
+import { isUnknown } from "../../schema/unknown.ts";
 import type { Doc } from "../../schema/value.ts";
 import { roleAddress } from "../addresses.ts";
-import type { Findings } from "../contract.ts";
+import type { Findings, Review } from "../contract.ts";
 import { defineResource, type ResourceType } from "../define.ts";
+import { completeProfilesOf } from "./instance-profile.ts";
 import { checkPolicy } from "./policy-checks.ts";
-import { decodePolicy, encodePolicy, policyDocument } from "./policy-document.ts";
+import { decodePolicy, encodePolicy, policyDocument, policySize } from "./policy-document.ts";
 import { requireRole } from "./role.ts";
 import { CONCURRENT_CHANGE, IAM_WAITS, iamName, NEW_ROLE_UNSEEN, ownRoleNames, ROLE_NAME } from "./shared.ts";
 
@@ -41,13 +43,10 @@ export const rolePolicy: ResourceType<RolePolicy> = defineResource<RolePolicy>({
   completes: ({ RoleName }) => [roleAddress(RoleName)],
 
   check,
-  review: (plan) => requireRole(plan, plan.desired.RoleName),
+  review,
 
   read,
-  list: async (aws) =>
-    fetchEach(await ownRoleNames(aws), async (RoleName) =>
-      fetchEach(await inlinePolicyNames(aws, RoleName), (name) => read(aws, { RoleName, name })),
-    ),
+  list: async (aws) => fetchEach(await ownRoleNames(aws), (RoleName) => inlinePoliciesOf(aws, RoleName)),
   waits: IAM_WAITS,
   transientErrors: [CONCURRENT_CHANGE, NEW_ROLE_UNSEEN],
 
@@ -66,6 +65,10 @@ export async function inlinePolicyNames(aws: Aws, RoleName: string): Promise<str
   return (await unlessMissing(names)) ?? [];
 }
 
+async function inlinePoliciesOf(aws: Aws, RoleName: string): Promise<RolePolicy[]> {
+  return fetchEach(await inlinePolicyNames(aws, RoleName), (name) => read(aws, { RoleName, name }));
+}
+
 function idOf({ RoleName, name }: RolePolicy): string {
   return `${RoleName}-${name}`;
 }
@@ -79,9 +82,48 @@ function parseId(id: string, { RoleName, name }: Partial<RolePolicy>): Partial<R
 function check({ PolicyDocument }: RolePolicy, report: Findings): void {
   if (PolicyDocument === undefined) return;
   checkPolicy("permissions", PolicyDocument, ["PolicyDocument"], report);
-  const { length } = encodePolicy(PolicyDocument).replace(/\s/g, "");
-  if (length > MAX_CHARACTERS) {
-    report.error(["PolicyDocument"], `has ${length} characters, and IAM allows a role ${MAX_CHARACTERS} inline`);
+  const size = policySize(PolicyDocument);
+  if (size > MAX_CHARACTERS) {
+    report.error(["PolicyDocument"], `has ${size} characters, and IAM allows a role ${MAX_CHARACTERS} inline`);
+  }
+}
+
+async function review(plan: Review<RolePolicy>): Promise<void> {
+  const { action, desired, live, target } = plan;
+  if (action === "none" || isUnknown(desired.RoleName)) return;
+  if (action === "create") await requireRole(plan, desired.RoleName);
+  await completeProfilesOf(plan, desired.RoleName);
+  const size = policySize(target?.PolicyDocument);
+  if (size > policySize(live?.PolicyDocument)) await reviewRoom(plan, size);
+}
+
+/** Judges whether a policy that grows to `size` fits beside the role's others, at the end and on the way there. */
+async function reviewRoom({ account, desired, refuse, after }: Review<RolePolicy>, size: number): Promise<void> {
+  const { RoleName } = desired;
+  const found = await unlessDenied(inlinePoliciesOf(account.aws, RoleName));
+  if (!found) return;
+
+  const siblings = new Map<string, { spec: RolePolicy; now: number; later: number }>();
+  for (const { action, live, target } of account.including(rolePolicy, found)) {
+    const spec = target ?? live;
+    if (spec?.RoleName.toLowerCase() !== RoleName.toLowerCase()) continue;
+    const now = policySize(live?.PolicyDocument);
+    const later = action === "none" ? now : policySize(target?.PolicyDocument);
+    siblings.set(spec.name.toLowerCase(), { spec, now, later });
+  }
+  siblings.delete(desired.name.toLowerCase());
+  const others = [...siblings.values()];
+
+  const total = others.reduce((sum, { later }) => sum + later, size);
+  const peak = others.reduce((sum, { now, later }) => sum + Math.max(now, later), size);
+  if (total > MAX_CHARACTERS) {
+    const shares = others.filter(({ later }) => later > 0).map(({ spec, later }) => `, '${spec.name}' ${later}`);
+    refuse(
+      `The inline policies of role '${RoleName}' would have ${total} characters (this one ${size}${shares.join("")}), ` +
+        `and IAM allows ${MAX_CHARACTERS}. Shorten them, or move some statements to an aws.iam.policy.`,
+    );
+  } else if (peak > MAX_CHARACTERS) {
+    for (const { spec, now, later } of others) if (later < now) after(rolePolicy.address(spec));
   }
 }
 

@@ -9,14 +9,17 @@ import { type Tags, tagsFromPairs, tagsToPairs } from "../../aws/tags.ts";
 import type { Struct } from "../../schema/field.ts";
 import { isUnknown } from "../../schema/unknown.ts";
 import type { Doc, Loose } from "../../schema/value.ts";
-import { policyAddress, roleAddress } from "../addresses.ts";
+import { roleAddress } from "../addresses.ts";
 import type { Operation, Review, Update } from "../contract.ts";
 import { defineResource, type ResourceType } from "../define.ts";
+import { trustedProviders } from "./open-id-connect-provider.ts";
+import { requirePolicy } from "./policy.ts";
 import { checkPolicy } from "./policy-checks.ts";
 import { decodePolicy, encodePolicy, policyDocument, principalsIn } from "./policy-document.ts";
 import { emptyRole, reviewRoleRemoval } from "./role-parts.ts";
 import {
   CONCURRENT_CHANGE,
+  customerPolicyAddress,
   IAM_PATH,
   IAM_WAITS,
   iamTagging,
@@ -41,7 +44,7 @@ export const role: ResourceType<Role> = defineResource<Role>({
   identity: ["name"],
   address: ({ name }) => roleAddress(name),
   predict: (spec, scope) => ({ arn: arnOf(spec, scope) }),
-  uses: (spec) => [policyAddress(spec.PermissionsBoundary)],
+  uses: (spec) => [customerPolicyAddress(spec.PermissionsBoundary), ...trustedProviders(spec.AssumeRolePolicyDocument)],
 
   check: (spec, report) => checkPolicy("trust", spec.AssumeRolePolicyDocument, ["AssumeRolePolicyDocument"], report),
   review,
@@ -127,6 +130,7 @@ async function review(plan: Review<Role>): Promise<void> {
   for (const principal of principalsIn(target?.AssumeRolePolicyDocument, "AWS")) {
     if (principal.startsWith(iamArn(plan.account.aws, "role/"))) plan.after(roleAddress(principal));
   }
+  if (target?.PermissionsBoundary !== live?.PermissionsBoundary) await requirePolicy(plan, target?.PermissionsBoundary);
   if (action === "update") return;
   const reserved = [live?.Path, target?.Path].find(isReservedPath);
   if (reserved) plan.refuse(`Only AWS may create or delete a role under ${reserved}. Use the service that owns it.`);
@@ -150,9 +154,9 @@ async function update({ aws }: Operation<Role>, { live, target, patch }: Update<
   if (PermissionsBoundary === "") await aws.iam("DeleteRolePermissionsBoundary", { RoleName });
 }
 
-/** For a state that adds something to a role: refuses if the run leaves no such role. */
-export async function requireRole({ account, action, refuse }: Review<Doc>, name: string): Promise<void> {
-  if (action !== "create" || isUnknown(name)) return;
+/** For a state that is about to add to a role or use it: refuses if the run leaves no such role. */
+export async function requireRole({ account, refuse }: Review<Doc>, name: string): Promise<void> {
+  if (isUnknown(name)) return;
   const { target } = await account.find(role, { name });
   if (!target) refuse(`There will be no role '${name}'. Declare it with aws.iam.role.present, or correct role_name.`);
 }

@@ -1,8 +1,11 @@
+import type { Role } from "@aws-sdk/client-iam";
+import { parseArn } from "../../aws/arn.ts";
 import type { Aws } from "../../aws/aws.ts";
 import { allPages } from "../../aws/pages.ts";
 import { tagsToPairs } from "../../aws/tags.ts";
 import type { Rules } from "../../schema/field.ts";
-import type { Tagging, TransientError } from "../contract.ts";
+import { policyAddress } from "../addresses.ts";
+import type { Address, Tagging, TransientError } from "../contract.ts";
 
 /** IAM finds a name whatever its case, and reports it as it was first written. */
 export function iamName(max: number): Rules {
@@ -28,10 +31,19 @@ export const POLICY_ARN_PATTERN = {
   hint: "a policy's ARN, such as arn:aws:iam::aws:policy/ReadOnlyAccess",
 };
 
+export function isAwsPolicy(arn: string): boolean {
+  return parseArn(arn)?.accountId === "aws";
+}
+
+/** AWS's own policies have no address, since one of the account's may have the same name. */
+export function customerPolicyAddress(arn: string | undefined): Address | undefined {
+  return arn && !isAwsPolicy(arn) ? policyAddress(arn) : undefined;
+}
+
 export const CONCURRENT_CHANGE: TransientError = {
   code: "ConcurrentModificationException",
   message: /./,
-  waitingFor: "another change to the role to finish",
+  waitingFor: "another change in IAM to finish",
 };
 
 export const NEW_ROLE_UNSEEN: TransientError = {
@@ -49,13 +61,16 @@ export function isReservedPath(path: string | undefined): boolean {
   return /^\/aws-(service-role|reserved)\//.test(path ?? "");
 }
 
-/** The names of the roles that a user could have made. */
-export async function ownRoleNames(aws: Aws): Promise<string[]> {
-  const roles = await allPages(
+export function allRoles(aws: Aws): Promise<Role[]> {
+  return allPages(
     (Marker) => aws.iam("ListRoles", { Marker }),
     (page) => page.Roles,
   );
-  return roles.filter((role) => !isReservedPath(role.Path)).flatMap((role) => role.RoleName ?? []);
+}
+
+/** The names of the roles that a user could have made. */
+export async function ownRoleNames(aws: Aws): Promise<string[]> {
+  return (await allRoles(aws)).filter((role) => !isReservedPath(role.Path)).flatMap((role) => role.RoleName ?? []);
 }
 
 /** IAM has a pair of tag calls for each kind of resource, alike but for the member that names it. */

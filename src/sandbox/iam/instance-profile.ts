@@ -10,11 +10,13 @@ import {
   limitExceeded,
   marker,
   noSuchEntity,
+  tagList,
   uniqueId,
   withTagList,
 } from "./common.ts";
 import { existingRole, modifiableRole, roles } from "./records.ts";
 import { summary } from "./role.ts";
+import { tagOperations } from "./tags.ts";
 
 interface InstanceProfile extends Resource {
   name: string;
@@ -25,6 +27,8 @@ interface InstanceProfile extends Resource {
 }
 
 const profiles = collection<InstanceProfile>("iam_instance_profiles", "global");
+
+const HOLDS_ROLE = "Cannot delete entity, must remove roles from instance profile first.";
 
 function existingProfile(cloud: Cloud, name: string): InstanceProfile {
   const profile = profiles(cloud).get(keyOf(name));
@@ -60,7 +64,27 @@ function createProfile(
     createdAt: cloud.time(),
     tags: withTagList(input.Tags),
   });
-  return { InstanceProfile: detail(cloud, profile) };
+  return { InstanceProfile: { ...detail(cloud, profile), Tags: tagList(profile.tags) } };
+}
+
+function getProfile(cloud: Cloud, input: Wire<sdk.GetInstanceProfileRequest>): Wire<sdk.GetInstanceProfileResponse> {
+  const profile = existingProfile(cloud, input.InstanceProfileName);
+  return { InstanceProfile: { ...detail(cloud, profile), Tags: tagList(profile.tags) } };
+}
+
+function listProfiles(
+  cloud: Cloud,
+  input: Wire<sdk.ListInstanceProfilesRequest>,
+): Wire<sdk.ListInstanceProfilesResponse> {
+  const where = ({ path }: InstanceProfile): boolean => path.startsWith(input.PathPrefix ?? "/");
+  const page = cloud.page(profiles(cloud), { where, limit: input.MaxItems, token: input.Marker });
+  return { InstanceProfiles: page.items.map((profile) => detail(cloud, profile)), ...marker(page) };
+}
+
+function deleteProfile(cloud: Cloud, input: Wire<sdk.DeleteInstanceProfileRequest>): undefined {
+  const profile = existingProfile(cloud, input.InstanceProfileName);
+  if (profile.roleArn) throw deleteConflict(HOLDS_ROLE);
+  profiles(cloud).delete(keyOf(profile.name));
 }
 
 function addRole(cloud: Cloud, input: Wire<sdk.AddRoleToInstanceProfileRequest>): undefined {
@@ -90,16 +114,23 @@ function listForRole(
 
 function guardDelete(cloud: Cloud, target: Resource): void {
   if (profiles(cloud).all({ where: ({ roleArn }) => roleArn === target.arn }).length > 0) {
-    throw deleteConflict("Cannot delete entity, must remove roles from instance profile first.");
+    throw deleteConflict(HOLDS_ROLE);
   }
 }
 
 export const instanceProfileKind: Kind = {
   operations: [
     operation(sdk.CreateInstanceProfile$, createProfile),
+    operation(sdk.GetInstanceProfile$, getProfile),
+    operation(sdk.ListInstanceProfiles$, listProfiles),
+    operation(sdk.DeleteInstanceProfile$, deleteProfile),
     operation(sdk.AddRoleToInstanceProfile$, addRole),
     operation(sdk.RemoveRoleFromInstanceProfile$, removeRole),
     operation(sdk.ListInstanceProfilesForRole$, listForRole),
+    ...tagOperations(
+      { tag: sdk.TagInstanceProfile$, untag: sdk.UntagInstanceProfile$, list: sdk.ListInstanceProfileTags$ },
+      (cloud, input: { InstanceProfileName: string }) => existingProfile(cloud, input.InstanceProfileName),
+    ),
   ],
   guardDelete,
 };

@@ -6,23 +6,16 @@ import {
   checkName,
   checkPath,
   deleteConflict,
+  invalid,
   keyOf,
-  limitExceeded,
-  noSuchEntity,
+  marker,
   tagList,
   uniqueId,
   withTagList,
 } from "./common.ts";
-import { parseDocument, sizeOf } from "./documents.ts";
-import { attachments, type Policy, policies, roles } from "./records.ts";
-
-const MAX_SIZE = 6144;
-
-function existingPolicy(cloud: Cloud, arn: string): Policy {
-  const policy = policies(cloud).get(keyOf(arn));
-  if (policy?.arn !== arn) throw noSuchEntity(`Policy ${arn} was not found.`);
-  return policy;
-}
+import { parseManagedDocument } from "./policy-version.ts";
+import { attachments, existingPolicy, type Policy, policies, type Role, roles, underRole } from "./records.ts";
+import { tagOperations } from "./tags.ts";
 
 function detail(cloud: Cloud, policy: Policy): Wire<sdk.Policy> {
   return {
@@ -46,7 +39,7 @@ function createPolicy(cloud: Cloud, input: Wire<sdk.CreatePolicyRequest>): Wire<
   const { PolicyName: name, Path: path = "/", PolicyDocument: text } = input;
   checkName("policyName", name, 128);
   checkPath(path);
-  if (sizeOf(text) > MAX_SIZE) throw limitExceeded(`Cannot exceed quota for PolicySize: ${MAX_SIZE}`);
+  if ((input.Description ?? "").length > 1000) throw invalid("description must be at most 1000 characters.");
   if (policies(cloud).get(keyOf(name))) {
     throw alreadyExists(`A policy called ${name} already exists. Duplicate names are not allowed.`);
   }
@@ -57,9 +50,9 @@ function createPolicy(cloud: Cloud, input: Wire<sdk.CreatePolicyRequest>): Wire<
     id: uniqueId("ANPA"),
     path,
     createdAt,
-    description: input.Description,
+    description: input.Description || undefined,
     defaultVersion: "v1",
-    versions: [{ id: "v1", createdAt, document: parseDocument(cloud, text, "permissions") }],
+    versions: [{ id: "v1", createdAt, document: parseManagedDocument(cloud, text) }],
     tags: withTagList(input.Tags),
   });
   return { Policy: detail(cloud, policy) };
@@ -69,10 +62,46 @@ function getPolicy(cloud: Cloud, input: Wire<sdk.GetPolicyRequest>): Wire<sdk.Ge
   return { Policy: detail(cloud, existingPolicy(cloud, input.PolicyArn)) };
 }
 
+/** The sandbox has no list of AWS's own policies. A listing leaves out descriptions and tags. */
+function listPolicies(cloud: Cloud, input: Wire<sdk.ListPoliciesRequest>): Wire<sdk.ListPoliciesResponse> {
+  const where = (policy: Policy): boolean =>
+    input.Scope !== "AWS" &&
+    policy.path.startsWith(input.PathPrefix ?? "/") &&
+    (!input.OnlyAttached || roles(cloud).all({ where: holds(cloud, policy, input.PolicyUsageFilter) }).length > 0);
+  const page = cloud.page(policies(cloud), { where, limit: input.MaxItems, token: input.Marker });
+  const listed = page.items.map((policy) => ({ ...detail(cloud, policy), Description: undefined, Tags: undefined }));
+  return { Policies: listed, ...marker(page) };
+}
+
+function holds(cloud: Cloud, { arn }: Policy, usage: sdk.PolicyUsageType | undefined): (role: Role) => boolean {
+  return (role) =>
+    (usage !== "PermissionsPolicy" && role.permissionsBoundary === arn) ||
+    (usage !== "PermissionsBoundary" && attachments(cloud).get(underRole(role) + arn) !== undefined);
+}
+
+/** The sandbox has no users or groups. */
+function listEntities(
+  cloud: Cloud,
+  input: Wire<sdk.ListEntitiesForPolicyRequest>,
+): Wire<sdk.ListEntitiesForPolicyResponse> {
+  const isHolder = holds(cloud, existingPolicy(cloud, input.PolicyArn), input.PolicyUsageFilter);
+  const where = (role: Role): boolean =>
+    (input.EntityFilter ?? "Role") === "Role" && role.path.startsWith(input.PathPrefix ?? "/") && isHolder(role);
+  const page = cloud.page(roles(cloud), { where, limit: input.MaxItems, token: input.Marker });
+  const PolicyRoles = page.items.map(({ name, id }) => ({ RoleName: name, RoleId: id }));
+  return { PolicyRoles, PolicyUsers: [], PolicyGroups: [], ...marker(page) };
+}
+
 function deletePolicy(cloud: Cloud, input: Wire<sdk.DeletePolicyRequest>): undefined {
-  const { AttachmentCount, PermissionsBoundaryUsageCount } = detail(cloud, existingPolicy(cloud, input.PolicyArn));
+  const policy = existingPolicy(cloud, input.PolicyArn);
+  const { AttachmentCount, PermissionsBoundaryUsageCount } = detail(cloud, policy);
   if (AttachmentCount || PermissionsBoundaryUsageCount) {
     throw deleteConflict("Cannot delete a policy attached to entities.");
+  }
+  if (policy.versions.length > 1) {
+    throw deleteConflict(
+      "This policy has more than one version. Before you delete a policy, you must delete the policy's versions.",
+    );
   }
   policies(cloud).delete(keyOf(input.PolicyArn));
 }
@@ -82,6 +111,12 @@ export const policyKind: Kind = {
     operation(sdk.CreatePolicy$, createPolicy),
     operation(sdk.GetPolicy$, getPolicy),
     operation(sdk.DeletePolicy$, deletePolicy),
+    operation(sdk.ListPolicies$, listPolicies),
+    operation(sdk.ListEntitiesForPolicy$, listEntities),
+    ...tagOperations(
+      { tag: sdk.TagPolicy$, untag: sdk.UntagPolicy$, list: sdk.ListPolicyTags$ },
+      (cloud, input: { PolicyArn: string }) => existingPolicy(cloud, input.PolicyArn),
+    ),
   ],
   locate: (cloud, path) => policies(cloud).get(keyOf(path)),
 };

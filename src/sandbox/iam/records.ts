@@ -22,7 +22,16 @@ export interface Policy extends Resource {
   createdAt: string;
   description?: string;
   defaultVersion: string;
-  versions: { id: string; createdAt: string; document: PolicyDocument }[];
+  /** Oldest first. */
+  versions: PolicyVersion[];
+  /** How many versions were ever added to the first. Their numbers are not used again. */
+  revisions?: number;
+}
+
+export interface PolicyVersion {
+  id: string;
+  createdAt: string;
+  document: PolicyDocument;
 }
 
 export const roles = collection<Role>("iam_roles", "global");
@@ -36,6 +45,12 @@ export function existingRole(cloud: Cloud, name: string): Role {
   const role = roles(cloud).get(name.toLowerCase());
   if (!role) throw noSuchEntity(`The role with name ${name} cannot be found.`);
   return role;
+}
+
+export function existingPolicy(cloud: Cloud, arn: string): Policy {
+  const policy = policies(cloud).get(keyOf(arn));
+  if (policy?.arn !== arn) throw noSuchEntity(`Policy ${arn} was not found.`);
+  return policy;
 }
 
 export function modifiableRole(cloud: Cloud, name: string): Role {

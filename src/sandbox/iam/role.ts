@@ -1,7 +1,6 @@
 import * as sdk from "@aws-sdk/client-iam";
 import type { Cloud } from "../core/cloud.ts";
 import { type Kind, operation, type Wire } from "../core/kind.ts";
-import { removeTags } from "../core/tags.ts";
 import { isOutside } from "../core/values.ts";
 import {
   alreadyExists,
@@ -28,6 +27,7 @@ import {
   SERVICE_LINKED_PATH,
   visibleRole,
 } from "./records.ts";
+import { tagOperations } from "./tags.ts";
 
 const DEFAULT_SESSION_SECONDS = 3600;
 
@@ -152,24 +152,6 @@ function deleteBoundary(cloud: Cloud, input: Wire<sdk.DeleteRolePermissionsBound
   role.permissionsBoundary = undefined;
 }
 
-function tagRole(cloud: Cloud, input: Wire<sdk.TagRoleRequest>): undefined {
-  const role = existingRole(cloud, input.RoleName);
-  if (input.Tags.length === 0) throw invalidInput("At least one tag must be specified.");
-  role.tags = withTagList(input.Tags, role.tags);
-}
-
-function untagRole(cloud: Cloud, input: Wire<sdk.UntagRoleRequest>): undefined {
-  const role = existingRole(cloud, input.RoleName);
-  if (input.TagKeys.length === 0) throw invalidInput("At least one tag key must be specified.");
-  const named = new Set(input.TagKeys.map((key) => key.toLowerCase()));
-  const matching = Object.keys(role.tags).filter((key) => named.has(key.toLowerCase()));
-  removeTags(invalidInput, role, matching);
-}
-
-function listRoleTags(cloud: Cloud, input: Wire<sdk.ListRoleTagsRequest>): Wire<sdk.ListRoleTagsResponse> {
-  return { Tags: tagList(existingRole(cloud, input.RoleName).tags) ?? [], IsTruncated: false };
-}
-
 function deleteRole(cloud: Cloud, input: Wire<sdk.DeleteRoleRequest>): undefined {
   const role = modifiableRole(cloud, input.RoleName);
   cloud.release(role);
@@ -186,9 +168,10 @@ export const roleKind: Kind = {
     operation(sdk.UpdateAssumeRolePolicy$, updateTrustPolicy),
     operation(sdk.PutRolePermissionsBoundary$, putBoundary),
     operation(sdk.DeleteRolePermissionsBoundary$, deleteBoundary),
-    operation(sdk.TagRole$, tagRole),
-    operation(sdk.UntagRole$, untagRole),
-    operation(sdk.ListRoleTags$, listRoleTags),
+    ...tagOperations(
+      { tag: sdk.TagRole$, untag: sdk.UntagRole$, list: sdk.ListRoleTags$ },
+      (cloud, input: { RoleName: string }) => existingRole(cloud, input.RoleName),
+    ),
     operation(sdk.DeleteRole$, deleteRole),
   ],
   locate: (cloud, path) => roles(cloud).get(keyOf(path)),
