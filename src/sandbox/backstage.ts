@@ -1,3 +1,4 @@
+import { endJob, findJob } from "./batch/records.ts";
 import { Cloud, type World } from "./core/cloud.ts";
 import type { Resource, Tags } from "./core/kind.ts";
 import { isRecord } from "./core/values.ts";
@@ -18,6 +19,8 @@ export interface Backstage {
   addReservedTags(arn: string, tags: Tags): void;
   /** Moves a compute environment's `desiredvCpus`. */
   scale(arn: string, desired: number): void;
+  /** Ends a job, by its id. Nothing else does, but for termination and the deletion of its queue. */
+  finishJob(id: string, status?: "SUCCEEDED" | "FAILED"): void;
 }
 
 export function backstageOf(world: World, onWrite: () => void): Backstage {
@@ -42,6 +45,12 @@ export function backstageOf(world: World, onWrite: () => void): Backstage {
       change(arn, (resource) => {
         resource.tags = { ...resource.tags, ...tags };
       }),
+    finishJob: (id, status = "SUCCEEDED") => {
+      const job = findJob(world, id);
+      if (!job) throw new Error(`The sandbox holds no job ${id}`);
+      endJob(job, status, "Essential container in task exited");
+      onWrite();
+    },
     scale: (arn, desired) =>
       change(arn, (resource) => {
         if (!("computeResources" in resource && isRecord(resource.computeResources))) {

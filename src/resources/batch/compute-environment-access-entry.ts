@@ -10,8 +10,9 @@ import { clusterOf, type DesiredState, type Environment } from "./compute-enviro
 import { DESIRED_STATE, ENTRY_STATUS } from "./compute-environment/fields.ts";
 import { computeEnvironment } from "./compute-environment/index.ts";
 import { sendUpdate, TRANSIENT_ERRORS, WAITS } from "./compute-environment/operations.ts";
-import { conditionOf, listEnvironments, readEnvironment } from "./compute-environment/read.ts";
+import { listEnvironments, readEnvironment } from "./compute-environment/read.ts";
 import { accessEntryRequest } from "./compute-environment/requests.ts";
+import { conditionOf } from "./status.ts";
 
 export const computeEnvironmentAccessEntry: ResourceType<AccessEntry> = defineResource<AccessEntry>({
   type: ACCESS_ENTRY_TYPE,

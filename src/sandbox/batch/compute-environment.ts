@@ -17,8 +17,8 @@ import {
   refuseMembers,
   requestedKeys,
 } from "./common.ts";
-import { createdResources, isEc2, type Setting, updatedResources } from "./compute-resources.ts";
-import { BATCH_ROLE, type Environment, environments } from "./records.ts";
+import { createdResources, isEc2, isFargate, type Setting, updatedResources } from "./compute-resources.ts";
+import { BATCH_ROLE, type Environment, environments, isUnfinished, jobs } from "./records.ts";
 
 type CreateRequest = Wire<sdk.CreateComputeEnvironmentRequest>;
 type UpdateRequest = Wire<sdk.UpdateComputeEnvironmentRequest>;
@@ -64,6 +64,12 @@ function clusterProblem(cloud: Cloud, { eks }: Environment): string | undefined 
   const cluster = clusterByArn(cloud, eks.clusterArn);
   if (!cluster) return `CLIENT_ERROR - No cluster found for ${eks.clusterArn}`;
   return isRunning(cluster) ? undefined : `CLIENT_ERROR - EKS cluster ${eks.clusterArn} is not ACTIVE`;
+}
+
+function jobProblem(cloud: Cloud, { arn, computeResources }: Environment): string | undefined {
+  if (!isFargate(computeResources)) return undefined;
+  const [job] = jobs(cloud).all({ where: (job) => isUnfinished(job) && job.placement?.environment === arn });
+  return job && `CLIENT_ERROR - The cluster cannot be deleted while job ${job.id} is active.`;
 }
 
 /** Batch accepts a request first, and only then finds out whether its role and cluster are usable. */
@@ -189,7 +195,7 @@ function remove(cloud: Cloud, input: Wire<sdk.DeleteComputeEnvironmentRequest>):
     throw invalid("Cannot delete an enabled compute environment, set the state to DISABLED first.");
   cloud.release(environment);
   // Batch tears an environment down with its service role.
-  const reason = roleProblem(cloud, environment);
+  const reason = roleProblem(cloud, environment) ?? jobProblem(cloud, environment);
   if (reason) begin(cloud, environment, "DELETING", { status: "INVALID", reason });
   else beginDeletion(cloud, environment, "DELETED");
 }

@@ -34,6 +34,17 @@ function detail({ name, arn, revision, status, tags, definition }: Revision): Wi
   };
 }
 
+/** By `NAME:REVISION`, or the highest ACTIVE one of a bare name. Either may be an ARN. */
+export function requireActiveRevision(cloud: Cloud, nameOrArn: string): Revision {
+  const key = keyOf(cloud, KIND, nameOrArn);
+  const selection = key.includes(":") ? { keys: [key] } : { prefix: `${key}:` };
+  const [latest] = revisions(cloud)
+    .all({ ...selection, where: ({ status }) => status === "ACTIVE" })
+    .sort((a, b) => b.revision - a.revision);
+  if (!latest) throw invalid(`JobDefinition ${nameOrArn} does not exist or is not ACTIVE.`);
+  return latest;
+}
+
 function register(
   cloud: Cloud,
   input: Wire<sdk.RegisterJobDefinitionRequest>,

@@ -11,7 +11,7 @@ import { type Environment, environments } from "./records.ts";
 
 type Order = Wire<sdk.ComputeEnvironmentOrder>[];
 
-interface Queue extends Living<sdk.JQStatus> {
+export interface Queue extends Living<sdk.JQStatus> {
   state: sdk.JQState;
   priority: number;
   jobQueueType: sdk.JobQueueType;
@@ -26,6 +26,13 @@ const queues = collection<Queue>("batch_job_queues");
 
 const KIND = "job-queue";
 const HEALTHY = { status: "VALID", reason: "JobQueue Healthy" } as const;
+
+export function requireQueue(cloud: Cloud, nameOrArn: string): Queue {
+  const key = keyOf(cloud, KIND, nameOrArn);
+  const queue = findLive(queues(cloud), key);
+  if (!queue) throw invalid(`${cloud.arn("batch", `${KIND}/${key}`)} does not exist`);
+  return queue;
+}
 
 function detail(queue: Queue): Wire<sdk.JobQueueDetail> {
   return {
@@ -112,9 +119,7 @@ function describe(cloud: Cloud, input: Wire<sdk.DescribeJobQueuesRequest>): Wire
 
 function update(cloud: Cloud, input: Wire<sdk.UpdateJobQueueRequest>): Wire<sdk.UpdateJobQueueResponse> {
   const { jobQueue, computeEnvironmentOrder, serviceEnvironmentOrder, ...plain } = input;
-  const key = keyOf(cloud, KIND, jobQueue);
-  const queue = findLive(queues(cloud), key);
-  if (!queue) throw invalid(`${cloud.arn("batch", `${KIND}/${key}`)} does not exist`);
+  const queue = requireQueue(cloud, jobQueue);
   checkSettled(queue, "update");
   checkSettings(cloud, input);
   if (input.schedulingPolicyArn !== undefined && !(input.schedulingPolicyArn && queue.schedulingPolicyArn)) {

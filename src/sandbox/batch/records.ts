@@ -1,5 +1,5 @@
 import type * as sdk from "@aws-sdk/client-batch";
-import { collection } from "../core/cloud.ts";
+import { collection, type World } from "../core/cloud.ts";
 import type { Living, Wire } from "../core/kind.ts";
 import type { ServiceLinkedRole } from "../iam/records.ts";
 
@@ -25,3 +25,49 @@ export const BATCH_ROLE: ServiceLinkedRole = {
   name: "AWSServiceRoleForBatch",
   policy: "BatchServiceRolePolicy",
 };
+
+/** Where a job runs: as an ECS task or as a pod. */
+export interface Placement {
+  /** The compute environment's ARN. */
+  environment: string;
+  taskArn?: string;
+  pod?: Pick<Wire<sdk.EksAttemptDetail>, "eksClusterArn" | "podNamespace" | "podName">;
+}
+
+export interface Job extends Living<sdk.JobStatus> {
+  id: string;
+  /** An ARN, as is `jobDefinition`. */
+  jobQueue: string;
+  jobDefinition: string;
+  shareIdentifier?: string;
+  /** Which properties its definition has. */
+  form: "container" | "ecs" | "eks";
+  needs: { consumable: string; quantity: number }[];
+  placement?: Placement;
+  createdAt: number;
+  startedAt?: number;
+  stoppedAt?: number;
+  isTerminated?: boolean;
+}
+
+const JOBS = "batch_jobs";
+
+/** By id. */
+export const jobs = collection<Job>(JOBS);
+
+/** In whichever account and region it is. */
+export function findJob({ store }: World, id: string): Job | undefined {
+  return store.everywhere(JOBS).flatMap((table) => table.get(id) ?? [])[0] as Job | undefined;
+}
+
+export function isUnfinished({ status }: Job): boolean {
+  return status !== "SUCCEEDED" && status !== "FAILED";
+}
+
+export function isRunning({ status }: Job): boolean {
+  return status === "STARTING" || status === "RUNNING";
+}
+
+export function endJob(job: Job, status: "SUCCEEDED" | "FAILED", reason: string): void {
+  Object.assign(job, { status, reason, stoppedAt: Date.now(), upcoming: undefined });
+}

@@ -30,6 +30,11 @@ export class Store {
     return table;
   }
 
+  /** The tables of one name, in every account and region. */
+  everywhere(name: string): Table<Row>[] {
+    return [...this.tables].filter(([path]) => path.endsWith(`/${name}`)).map(([, table]) => table);
+  }
+
   snapshot(): Snapshot {
     const accounts: Snapshot["accounts"] = {};
     for (const [path, table] of [...this.tables].sort(([a], [b]) => (a < b ? -1 : 1))) {

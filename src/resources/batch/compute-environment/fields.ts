@@ -3,6 +3,7 @@ import model from "../../../aws/models/batch.json" with { type: "json" };
 import { type ModelRules, shapesOf } from "../../../aws/shapes.ts";
 import { type Rules, type Struct, type Surroundings, text } from "../../../schema/field.ts";
 import { asDoc, isEmpty } from "../../../schema/value.ts";
+import { BATCH_NAME } from "../naming.ts";
 import { type Environment, isEc2, isServiceLinked, ranksInstanceTypes, SERVICE_LINKED_ROLE } from "./environment.ts";
 import { alignTemplate, withOneIdentifier } from "./launch-template.ts";
 
@@ -24,9 +25,7 @@ const TEMPLATE_DEFAULTS = {
 
 const RULES: ModelRules<typeof model> = {
   CreateComputeEnvironmentRequest: {
-    computeEnvironmentName: {
-      pattern: { test: /^[\w-]{1,128}$/, hint: "up to 128 letters, digits, hyphens and underscores" },
-    },
+    computeEnvironmentName: BATCH_NAME,
     type: { role: "immutable" },
     state: { default: "ENABLED" },
     unmanagedvCpus: { min: 0 },

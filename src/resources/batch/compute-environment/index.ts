@@ -1,4 +1,4 @@
-import { nameIn, regionalArn } from "../../../aws/arn.ts";
+import { nameIn } from "../../../aws/arn.ts";
 import {
   batchEntryAddress,
   clusterAddress,
@@ -8,6 +8,8 @@ import {
 } from "../../addresses.ts";
 import type { Address } from "../../contract.ts";
 import { defineResource, type ResourceType } from "../../define.ts";
+import { batchArn } from "../naming.ts";
+import { conditionOf } from "../status.ts";
 import { batchTagging } from "../tagging.ts";
 import { accessEntryAddress } from "./access-entry/entry.ts";
 import { checkDeclared } from "./checks.ts";
@@ -22,7 +24,7 @@ import {
   updateEnvironment,
   WAITS,
 } from "./operations.ts";
-import { conditionOf, listEnvironments, readEnvironment } from "./read.ts";
+import { listEnvironments, readEnvironment } from "./read.ts";
 import { reviewEnvironment } from "./review.ts";
 
 export const computeEnvironment: ResourceType<Environment> = defineResource<Environment>({
@@ -34,7 +36,7 @@ export const computeEnvironment: ResourceType<Environment> = defineResource<Envi
   address: ({ name }) => environmentAddress(name),
   claims: (spec) => (desiredStateOf(spec) ? [accessEntryAddress(spec.name)] : []),
   resourceId: { of: ({ name }) => name, parse: (id) => ({ name: nameIn(id) }) },
-  predict: ({ name }, scope) => ({ arn: regionalArn(scope, "batch", `compute-environment/${name}`) }),
+  predict: ({ name }, scope) => ({ arn: batchArn(scope, "compute-environment", name) }),
 
   uses: (spec) => [...serviceRoleOf(spec), ...instanceIdentitiesOf(spec), clusterAddress(clusterOf(spec))],
   completes: (spec) => [batchEntryAddress(clusterOf(spec))],

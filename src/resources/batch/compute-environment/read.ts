@@ -1,9 +1,7 @@
 import type { ComputeEnvironmentDetail } from "@aws-sdk/client-batch";
-import { nameIn } from "../../../aws/arn.ts";
 import type { Aws } from "../../../aws/aws.ts";
 import { bulkReader } from "../../../aws/bulk.ts";
 import { allPages } from "../../../aws/pages.ts";
-import type { Condition } from "../../contract.ts";
 import { applicable, type Environment } from "./environment.ts";
 
 export const readEnvironment = bulkReader<Environment>(100, async (aws, names) => {
@@ -23,26 +21,4 @@ export async function listEnvironments(aws: Aws, names?: string[]): Promise<Envi
 function toEnvironment(detail: ComputeEnvironmentDetail): Environment {
   const { computeEnvironmentName: name = "", computeEnvironmentArn: arn, tags = {} } = detail;
   return applicable({ ...detail, name, arn, tags });
-}
-
-const CONDITIONS: Partial<Record<string, Condition["kind"]>> = {
-  VALID: "ready",
-  INVALID: "unhealthy",
-  DELETING: "deleting",
-};
-
-export function conditionOf({ status = "CREATING", statusReason }: Environment): Condition {
-  return { kind: CONDITIONS[status] ?? "busy", status, reason: statusReason };
-}
-
-/** The queues that keep an environment from being deleted. One that is on its way out only delays it. */
-export async function queuesUsing(aws: Aws, { name }: Environment): Promise<string[]> {
-  const queues = await allPages(
-    (nextToken) => aws.batch("DescribeJobQueues", { nextToken }),
-    (reply) => reply.jobQueues,
-  );
-  return queues
-    .filter(({ status }) => status !== "DELETING" && status !== "DELETED")
-    .filter((queue) => queue.computeEnvironmentOrder?.some((entry) => nameIn(entry.computeEnvironment) === name))
-    .flatMap((queue) => queue.jobQueueName ?? []);
 }

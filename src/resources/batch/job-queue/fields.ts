@@ -1,0 +1,36 @@
+import { nameIn } from "../../../aws/arn.ts";
+import model from "../../../aws/models/batch.json" with { type: "json" };
+import { type ModelRules, shapesOf } from "../../../aws/shapes.ts";
+import type { Struct } from "../../../schema/field.ts";
+import { BATCH_NAME, nameOrArnOf } from "../naming.ts";
+
+const RULES: ModelRules<typeof model> = {
+  CreateJobQueueRequest: {
+    jobQueueName: BATCH_NAME,
+    state: { default: "ENABLED", note: "A DISABLED queue takes no new jobs, and finishes those that it has." },
+    priority: { min: 0, max: 1000, note: "Among queues that share an environment, the higher goes first." },
+    schedulingPolicyArn: {
+      ...nameOrArnOf("scheduling-policy", { mayBeEmpty: true }),
+      note: "A name or ARN. Swapping policies is an update; adding or removing one is a replacement.",
+    },
+    computeEnvironmentOrder: { keyedBy: "order", max: 3 },
+    serviceEnvironmentOrder: { keyedBy: "order", max: 1 },
+    jobQueueType: { role: "immutable", note: "Left out, Batch derives it from the environments." },
+    jobStateTimeLimitActions: { unordered: true },
+  },
+  ComputeEnvironmentOrder: {
+    order: { note: "The lowest is tried first." },
+    computeEnvironment: { ...nameOrArnOf("compute-environment"), note: "A name or ARN." },
+  },
+  ServiceEnvironmentOrder: { serviceEnvironment: { compareAs: nameIn } },
+  JobStateTimeLimitAction: { maxTimeSeconds: { min: 600, max: 86_400 } },
+};
+
+export function queueFields(): Struct {
+  return shapesOf(model, RULES).resource({
+    request: "CreateJobQueueRequest",
+    reply: "JobQueueDetail",
+    name: "jobQueueName",
+    arn: "jobQueueArn",
+  });
+}

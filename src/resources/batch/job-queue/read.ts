@@ -1,0 +1,30 @@
+import type { JobQueueDetail } from "@aws-sdk/client-batch";
+import type { Aws } from "../../../aws/aws.ts";
+import { bulkReader } from "../../../aws/bulk.ts";
+import { allPages } from "../../../aws/pages.ts";
+import type { Address } from "../../contract.ts";
+import { isUsing, type Queue } from "./queue.ts";
+
+export const readQueue = bulkReader<Queue>(100, async (aws, names) => {
+  const queues = await listQueues(aws, names);
+  return new Map(queues.map((queue) => [queue.name, queue]));
+});
+
+/** Those with the given names, or else all. */
+export async function listQueues(aws: Aws, names?: string[]): Promise<Queue[]> {
+  const details = await allPages(
+    (nextToken) => aws.batch("DescribeJobQueues", { jobQueues: names, nextToken }),
+    (reply) => reply.jobQueues,
+  );
+  return details.filter(({ status }) => status !== "DELETED").map(toQueue);
+}
+
+function toQueue(detail: JobQueueDetail): Queue {
+  const { jobQueueName: name = "", jobQueueArn: arn, tags = {} } = detail;
+  return { ...detail, name, arn, tags };
+}
+
+/** The queues that keep an environment or a policy from being deleted. One on its way out only delays that. */
+export async function queuesUsing(aws: Aws, used: Address): Promise<Queue[]> {
+  return (await listQueues(aws)).filter((queue) => queue.status !== "DELETING" && isUsing(queue, used));
+}

@@ -1,0 +1,143 @@
+import type { SchedulingPolicyDetail } from "@aws-sdk/client-batch";
+import { nameIn } from "../../aws/arn.ts";
+import type { Aws } from "../../aws/aws.ts";
+import { bulkReader } from "../../aws/bulk.ts";
+import model from "../../aws/models/batch.json" with { type: "json" };
+import { allPages, fetchEach } from "../../aws/pages.ts";
+import { type ModelRules, shapesOf } from "../../aws/shapes.ts";
+import { isEmpty, type Loose } from "../../schema/value.ts";
+import { schedulingPolicyAddress } from "../addresses.ts";
+import type { Findings } from "../contract.ts";
+import { defineResource, type ResourceType } from "../define.ts";
+import { reviewRelease } from "./job-queue/release.ts";
+import { BATCH_NAME, batchArn } from "./naming.ts";
+import { batchTagging } from "./tagging.ts";
+
+export type SchedulingPolicy = Loose<SchedulingPolicyDetail> & { name: string };
+
+const DEFAULT_DECAY_SECONDS = 600;
+
+const RULES: ModelRules<typeof model> = {
+  CreateSchedulingPolicyRequest: { name: BATCH_NAME },
+  FairsharePolicy: {
+    shareDecaySeconds: {
+      min: 0,
+      max: 604_800,
+      default: DEFAULT_DECAY_SECONDS,
+      normalise: (seconds) => seconds || DEFAULT_DECAY_SECONDS,
+      note: "0 means the default.",
+    },
+    computeReservation: { min: 0, max: 99, default: 0 },
+    shareDistribution: { keyedBy: "shareIdentifier", max: 500 },
+  },
+  ShareAttributes: {
+    shareIdentifier: {
+      // Batch says "alphanumeric". Whether that takes in hyphens and underscores is left for it to judge.
+      pattern: { test: /^(?=.)[\w-]{0,255}\*?$/, hint: "up to 255 letters and digits, with an optional * at the end" },
+    },
+    weightFactor: {
+      min: 0.0001,
+      max: 999.9999,
+      default: 1,
+      // Batch keeps a weight in single precision.
+      compareAs: (weight) => Math.fround(Number(weight)),
+      note: "A lower weight gets more compute.",
+    },
+  },
+};
+
+export const schedulingPolicy: ResourceType<SchedulingPolicy> = defineResource<SchedulingPolicy>({
+  type: "aws.batch.scheduling_policy",
+  summary: "How a job queue shares compute among its users: by fair share or by quota share.",
+  fields: () =>
+    shapesOf(model, RULES).resource({
+      request: "CreateSchedulingPolicyRequest",
+      reply: "SchedulingPolicyDetail",
+      name: "name",
+      arn: "arn",
+    }),
+
+  identity: ["name"],
+  address: ({ name }) => schedulingPolicyAddress(name),
+  resourceId: { of: ({ name, arn }) => arn ?? name, parse: (id) => ({ name: nameIn(id) }) },
+  predict: ({ name }, scope) => ({ arn: batchArn(scope, "scheduling-policy", name) }),
+
+  check: checkPolicy,
+  align: withoutOtherKind,
+  impact: ({ path }, { live, target }) =>
+    path[0] !== "tags" && sharesQuota(live) !== sharesQuota(target)
+      ? { kind: "replace", reason: "Batch cannot switch between fair share and quota share" }
+      : undefined,
+  async review(review) {
+    if (review.action !== "delete" && review.action !== "replace") return;
+    await reviewRelease(review, schedulingPolicyAddress(review.desired.name), "Give each queue another policy");
+  },
+
+  read: (aws, { name }) => readPolicy(aws, batchArn(aws, "scheduling-policy", name)),
+  list: listPolicies,
+  transientErrors: [{ message: /found existing JobQueue relationship/, waitingFor: "its job queues to let go of it" }],
+
+  async create({ aws }, spec) {
+    const tags = isEmpty(spec.tags) ? undefined : spec.tags;
+    await aws.batch("CreateSchedulingPolicy", { name: spec.name, ...bodyOf(spec), tags });
+  },
+  async update({ aws }, { live, target }) {
+    await aws.batch("UpdateSchedulingPolicy", { arn: live.arn, ...bodyOf(target) });
+  },
+  async delete({ aws }, { arn }) {
+    await aws.batch("DeleteSchedulingPolicy", { arn });
+  },
+  tagging: batchTagging,
+});
+
+/** Batch describes policies only by ARN. */
+const readPolicy = bulkReader<SchedulingPolicy>(100, async (aws, arns) => {
+  const { schedulingPolicies = [] } = await aws.batch("DescribeSchedulingPolicies", { arns });
+  return new Map(
+    schedulingPolicies.map(({ name = "", arn = "", tags = {}, ...body }) => [arn, { ...body, name, arn, tags }]),
+  );
+});
+
+async function listPolicies(aws: Aws): Promise<SchedulingPolicy[]> {
+  const listed = await allPages(
+    (nextToken) => aws.batch("ListSchedulingPolicies", { nextToken }),
+    (reply) => reply.schedulingPolicies,
+  );
+  return fetchEach(listed, ({ arn = "" }) => readPolicy(aws, arn));
+}
+
+function sharesQuota({ quotaSharePolicy }: SchedulingPolicy): boolean {
+  return !isEmpty(quotaSharePolicy);
+}
+
+/** Declaring one kind of policy clears the other, which would otherwise live on as unmanaged. */
+function withoutOtherKind(desired: SchedulingPolicy): SchedulingPolicy {
+  if (sharesQuota(desired)) return { ...desired, fairsharePolicy: {} };
+  return desired.fairsharePolicy ? { ...desired, quotaSharePolicy: {} } : desired;
+}
+
+/** Every member is sent, so the outcome is the same whether Batch merges an update or takes it whole. */
+function bodyOf(policy: SchedulingPolicy): Partial<SchedulingPolicy> {
+  if (sharesQuota(policy)) return { quotaSharePolicy: policy.quotaSharePolicy };
+  const { shareDecaySeconds = 0, computeReservation = 0, shareDistribution = [] } = policy.fairsharePolicy ?? {};
+  return { fairsharePolicy: { shareDecaySeconds, computeReservation, shareDistribution } };
+}
+
+function checkPolicy(policy: SchedulingPolicy, report: Findings): void {
+  if (sharesQuota(policy) && !isEmpty(policy.fairsharePolicy)) {
+    report.error(["quotaSharePolicy"], "cannot be given with fairshare_policy; remove one of the two");
+  }
+  const identifiers = policy.fairsharePolicy?.shareDistribution?.map((share) => share.shareIdentifier ?? "") ?? [];
+  identifiers.forEach((identifier, index) => {
+    const rival = identifiers.slice(0, index).find((other) => covers(other, identifier) || covers(identifier, other));
+    if (!rival) return;
+    report.error(
+      ["fairsharePolicy", "shareDistribution", index, "shareIdentifier"],
+      `overlaps ${rival}; a share may match only one entry`,
+    );
+  });
+}
+
+function covers(pattern: string, identifier: string): boolean {
+  return pattern.endsWith("*") ? identifier.startsWith(pattern.slice(0, -1)) : pattern === identifier;
+}

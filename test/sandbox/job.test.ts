@@ -1,0 +1,74 @@
+import { expect } from "vitest";
+import { environment, liveEnvironment, onEks } from "../support/environments.ts";
+import { eksPod, etl } from "../support/job-definitions.ts";
+import { fargateEnvironments, liveJob, needing, over, queue, submitJob } from "../support/queues.ts";
+import { clusterStack } from "../support/stacks.ts";
+import { test } from "../support/world.ts";
+import { refusal } from "./clients.ts";
+
+const stack = { ...fargateEnvironments("a", "b"), ...queue("q", over("a", "b")) };
+const setState = (world, computeEnvironment, state) =>
+  world.batch.updateComputeEnvironment({ computeEnvironment, state });
+
+test("a job waits for an enabled environment, which only its task's cluster reveals", async ({ world }) => {
+  await world.given(stack);
+  for (const name of ["a", "b"]) await setState(world, name, "DISABLED");
+  const job = await submitJob(world, "q");
+  expect((await liveJob(world, job)).status).toBe("RUNNABLE");
+  await setState(world, "b", "ENABLED");
+  const { ecsClusterArn } = await liveEnvironment(world, "b");
+  expect((await liveJob(world, job)).container.taskArn.split("/")[1]).toBe(ecsClusterArn.split("/")[1]);
+});
+
+test("a job on EKS shows its cluster and namespace", async ({ world }) => {
+  await world.given({
+    ...clusterStack("main"),
+    ...environment("a", onEks()),
+    ...queue("q", over("a")),
+    ...etl(eksPod()),
+  });
+  const { eksAttempts } = await liveJob(world, await submitJob(world, "q", { jobDefinition: "etl" }));
+  expect(eksAttempts).toMatchObject([
+    { eksClusterArn: expect.stringMatching(/cluster\/main$/), podNamespace: "batch" },
+  ]);
+});
+
+test("a listing without a status holds the running jobs, and a terminated one has failed", async ({ world }) => {
+  await world.given(stack);
+  const [kept, ended] = [await submitJob(world, "q"), await submitJob(world, "q")];
+  await world.batch.terminateJob({ jobId: ended.jobId, reason: "enough" });
+  expect((await world.batch.listJobs({ jobQueue: "q" })).jobSummaryList).toMatchObject([{ jobId: kept.jobId }]);
+  expect(await liveJob(world, ended)).toMatchObject({ status: "FAILED", statusReason: "enough", isTerminated: true });
+});
+
+test("a disabled queue takes no job", async ({ world }) => {
+  await world.given({ ...stack, ...queue("q", { ...over("a"), state: "DISABLED" }) });
+  expect(await refusal(submitJob(world, "q"))).toContain("is not enabled");
+});
+
+test.for([
+  ["REPLENISHABLE", "RUNNING"],
+  ["NON_REPLENISHABLE", "RUNNABLE"],
+])("once the holder of a %s unit ends, the next job is %s", async ([resourceType, status], { world }) => {
+  await world.given(stack);
+  await world.batch.createConsumableResource({ consumableResourceName: "seat", totalQuantity: 1, resourceType });
+  const [holder, next] = [
+    await submitJob(world, "q", needing("seat", 1)),
+    await submitJob(world, "q", needing("seat", 1)),
+  ];
+  expect((await liveJob(world, next)).status).toBe("RUNNABLE");
+  expect(await refusal(world.batch.deleteConsumableResource({ consumableResource: "seat" }))).toContain(
+    "Cannot delete",
+  );
+  world.sandbox.backstage.finishJob(holder.jobId);
+  expect((await liveJob(world, next)).status).toBe(status);
+});
+
+test("a Fargate environment that is deleted under a running job turns INVALID", async ({ world }) => {
+  await world.given(stack);
+  await submitJob(world, "q");
+  await world.given(queue("q", over("b")));
+  await setState(world, "a", "DISABLED");
+  await world.batch.deleteComputeEnvironment({ computeEnvironment: "a" });
+  expect((await liveEnvironment(world, "a")).status).toBe("INVALID");
+});
