@@ -7,10 +7,11 @@ import type { RunOptions } from "./events.ts";
 import { walk } from "./graph.ts";
 import { StepOperation } from "./operation.ts";
 import { isGateClosed, type Plan } from "./plan.ts";
+import { resolveArguments } from "./resolve.ts";
 import { ailment, failedResult, preview, type StateResult, skippedResult, succeededResult } from "./results.ts";
 import { decide, review } from "./review.ts";
 import { addressKey, isIdentified, label, type State } from "./state.ts";
-import { conditionOf, type Outputs, recordProblems, resolveArguments, type Step, withResourceId } from "./step.ts";
+import { conditionOf, type Outputs, type Step, withOwnMembers } from "./step.ts";
 
 /** Carries out a plan, independent steps side by side. Behind a closed gate it writes nothing. */
 export async function apply(plan: Plan, options: RunOptions = {}): Promise<StateResult[]> {
@@ -66,7 +67,7 @@ class Run {
     }
     const { live } = convergence;
     this.outputs.set(state, {
-      values: live && withResourceId(state, { name: step.desired.name, ...live }),
+      values: live && withOwnMembers(step, live),
       provisional: false,
     });
     const trouble = ailment({ ...step, found: live, decision: { ...step.decision, action: "none" } });
@@ -77,10 +78,7 @@ class Run {
   private async refresh(step: Step, mayReplace: boolean): Promise<void> {
     const { state, desired: planned } = step;
     if (state.function === "present" && state.links.size > 0) {
-      const bound = resolveArguments(state, step.aws, (other) => this.outputs.get(other));
-      recordProblems(step, bound.problems);
-      if (step.refusals.size > 0) throw new Failure([...step.refusals].join("\n"));
-      step.desired = bound.spec;
+      await resolveArguments(step, this.plan.reads.lookupFrom(step.aws), (other) => this.outputs.get(other));
     }
     const kind = conditionOf(step)?.kind;
     const unread = !isIdentified(state.type, planned) && isIdentified(state.type, step.desired);

@@ -10,9 +10,12 @@ interface Located {
 }
 
 /** The states that manage something which an earlier one manages too. */
-export function findClashes(located: readonly Located[]): { state: State; message: string }[] {
+export function findClashes<Claimant extends Located>(
+  located: readonly Claimant[],
+): { claimant: Claimant; message: string }[] {
   const owners = new Map<string, State>();
-  return located.flatMap(({ state, spec, scope }) => {
+  return located.flatMap((claimant) => {
+    const { state, spec, scope } = claimant;
     const { type } = state;
     if (!isIdentified(type, spec)) return [];
     const claims = state.function === "present" ? (type.claims?.(spec) ?? []) : [];
@@ -21,6 +24,6 @@ export function findClashes(located: readonly Located[]): { state: State; messag
     for (const key of keys) owners.set(key, owners.get(key) ?? state);
     if (!rival) return [];
     const message = `${label(state)} and ${label(rival)} (${formatLocation(rival.at)}) manage the same thing. Keep one.`;
-    return { state, message };
+    return { claimant, message };
   });
 }

@@ -85,5 +85,5 @@ function reportClashes(states: readonly State[], problems: Problems): void {
     const { accountId, profile, region = "" } = state.keywords.target;
     return { state, spec: state.draft, scope: { accountId: `${accountId}/${profile}`, region } };
   });
-  for (const { state, message } of findClashes(located)) problems.error(state.at, message);
+  for (const { claimant, message } of findClashes(located)) problems.error(claimant.state.at, message);
 }

@@ -1,7 +1,7 @@
 import type { Action, Change, Definition } from "../resources/contract.ts";
 import { childOf, type Field, fieldAt, isManaged } from "../schema/field.ts";
 import { atRoot, tidy } from "../schema/normalise.ts";
-import { EVERY_ITEM, type Pattern } from "../schema/pattern.ts";
+import { EVERY_ITEM, type Pattern, select } from "../schema/pattern.ts";
 import { asDoc, asList, type Doc, isDoc, mapValues, valueAt } from "../schema/value.ts";
 import { diff, overlay, writable } from "./diff.ts";
 import type { Keywords } from "./keywords.ts";
@@ -80,7 +80,8 @@ function targetOf(type: Definition, declared: Doc, live: Doc | undefined, option
   const target = overlay(fields, type.revisioned || !live ? {} : live, desired);
   if (fields.members.tags) target.tags = plannedTags(desired, live, options);
   const kept = live && writable(fields, { ...live, tags: plannedTags({}, live, { ...options, defaultTags: {} }) });
-  const final = options.ignoreChanges.reduce<unknown>(
+  const ignored = options.ignoreChanges.flatMap((pattern) => type.expandPath?.(pattern) ?? [pattern]);
+  const final = ignored.reduce<unknown>(
     (value, pattern) => (kept ? keepLive(fields, value, kept, pattern) : value),
     target,
   );
@@ -95,7 +96,14 @@ function keepLive(field: Field | undefined, wanted: unknown, live: unknown, [ste
     if (inner === undefined && !isDoc(wanted)) return wanted;
     return mapValues({ ...asDoc(wanted), [step]: inner }, (value) => value);
   }
+  if (wanted === undefined && typeof step === "object") return keepLive(field, [], live, [step, ...rest]);
   if (!Array.isArray(wanted)) return wanted;
+  if (typeof step === "object") {
+    const [own, twin] = [wanted, live].map((items) => select(items, [step]));
+    const kept = keepLive(childOf(field, 0), own, twin, rest);
+    if (own === undefined) return rest.length === 0 && kept !== undefined ? [...wanted, kept] : wanted;
+    return wanted.flatMap((item) => (item === own ? (kept ?? []) : [item]));
+  }
   const key = field?.keyedBy;
   return wanted.map((item, index) => {
     // AWS reorders keyed lists, so a position in the file is not a position in the reply.

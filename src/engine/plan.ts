@@ -2,55 +2,69 @@ import type { Aws } from "../aws/aws.ts";
 import type { Cloud } from "../aws/cloud.ts";
 import { Failure } from "../failure.ts";
 import { UNKNOWN } from "../schema/unknown.ts";
-import type { Doc } from "../schema/value.ts";
 import { Accounts } from "./account.ts";
 import { findClashes } from "./clashes.ts";
+import { planCompanions, withCompanions } from "./companions.ts";
 import { sortTopologically, walk } from "./graph.ts";
 import { order, refuseDanglingUses } from "./order.ts";
+import { Reads } from "./reads.ts";
+import { resolveArguments } from "./resolve.ts";
 import { addChange, decide, review } from "./review.ts";
-import { isIdentified, referenced, type State } from "./state.ts";
-import { conditionOf, explainCondition, plannedOutputs, recordProblems, resolveArguments, type Step } from "./step.ts";
+import { referenced, type State } from "./state.ts";
+import { blankStep, conditionOf, explainCondition, type Outputs, plannedOutputs, type Step } from "./step.ts";
 
 export interface Plan {
   /** In the order of the files, except that each comes after those that it waits for. */
   steps: Step[];
   accounts: Accounts;
+  reads: Reads;
 }
 
 /** Reads and decides every state, and writes nothing. */
 export async function plan(states: readonly State[], cloud: Cloud): Promise<Plan> {
   const accounts = new Accounts();
-  const blanks = await Promise.all(states.map(async (state) => blankStep(state, await connect(state, cloud))));
-  const stepOf = new Map(blanks.map((step) => [step.state, step]));
-  const referencedSteps = ({ state }: Step): Step[] => referenced(state).flatMap((other) => stepOf.get(other) ?? []);
+  const declared = await Promise.all(states.map(async (state) => blankStep(state, await connect(state, cloud))));
+  const reads = new Reads(declared, accounts);
+  const all = withCompanions(declared, await decideEach(declared, reads));
 
-  // A read waits for the states that it refers to only if its name comes from them.
-  const earlyReads = new Map(blanks.map((step) => [step, startRead(step, step.state.draft, accounts)]));
-  await walk(blanks, referencedSteps, async (step) => {
-    step.unplannedFor = referencedSteps(step).find((other) => other.unplannedFor)?.unplannedFor;
-    if (step.unplannedFor) return;
-    const bound = resolveArguments(step.state, step.aws, (other) => {
-      const source = stepOf.get(other);
-      return source && plannedOutputs(source);
-    });
-    step.desired = bound.spec;
-    recordProblems(step, bound.problems);
-    const read = step.refusals.size === 0 && (await (earlyReads.get(step) ?? startRead(step, step.desired, accounts)));
-    if (read === false || read instanceof Error) return giveUpOn(step, read);
-    step.found = read;
-    step.decision = decide(step.state, step.desired, step.found);
-  });
-
-  const planned = blanks.filter((step) => !step.unplannedFor);
+  const planned = all.filter((step) => !step.unplannedFor);
   accounts.index(planned);
-  const located = planned.map(({ state, desired, aws }) => ({ state, spec: desired, scope: aws }));
-  for (const { state, message } of findClashes(located)) stepOf.get(state)?.refusals.add(message);
+  const located = planned
+    .filter((step) => !step.continues)
+    .map((step) => ({ ...step, spec: step.desired, scope: step.aws }));
+  for (const { claimant, message } of findClashes(located)) claimant.refusals.add(message);
   refuseDanglingUses(planned);
   await Promise.all(planned.map((step) => review(step, accounts)));
-  order(blanks);
-  const steps = sortTopologically(blanks, (step) => step.after).sorted;
+  order(all);
+  const steps = sortTopologically(all, (step) => step.after).sorted;
   for (const step of steps) planForCondition(step);
-  return { steps, accounts };
+  return { steps, accounts, reads };
+}
+
+/** Decides each step once those that it refers to are decided. Gives the companions of each. */
+function decideEach(steps: readonly Step[], reads: Reads): Promise<Map<Step, Step[]>> {
+  const stepOf = new Map(steps.map((step) => [step.state, step]));
+  const referencedSteps = ({ state }: Step): Step[] => referenced(state).flatMap((other) => stepOf.get(other) ?? []);
+  const outputsOf = (state: State): Outputs | undefined => {
+    const step = stepOf.get(state);
+    return step && plannedOutputs(step);
+  };
+  return walk(steps, referencedSteps, async (step): Promise<Step[]> => {
+    step.unplannedFor = referencedSteps(step).find((other) => other.unplannedFor)?.unplannedFor;
+    if (step.unplannedFor) return [];
+    const lookup = reads.lookupFrom(step.aws);
+    try {
+      await resolveArguments(step, lookup, outputsOf);
+      step.found = await reads.of(step);
+      step.decision = decide(step.state, step.desired, step.found);
+      return await planCompanions(step, lookup.aws);
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      step.refusals.add(error.message);
+      step.unplannedFor = step.state;
+      return [];
+    }
+  });
 }
 
 export function isGateClosed({ steps }: Plan): boolean {
@@ -69,33 +83,6 @@ async function connect({ keywords: { target }, at }: State, cloud: Cloud): Promi
     `${at.source.name} is for account ${target.accountId}, but these credentials are for ${aws.accountId}. ` +
       "Choose others with --profile, change DEFAULTS.account_id, or try --sandbox.",
   );
-}
-
-function blankStep(state: State, aws: Aws): Step {
-  return {
-    state,
-    aws,
-    desired: state.draft,
-    found: undefined,
-    decision: { action: "none", live: undefined, target: undefined, changes: [] },
-    after: new Set(),
-    reviewed: { after: [], completes: [] },
-    refusals: new Set(),
-    warnings: new Set(),
-    notes: new Set(),
-  };
-}
-
-/** Undefined while the resource's name is unknown. An error is a result here, since the read may never be awaited. */
-function startRead({ state, aws }: Step, spec: Doc, accounts: Accounts): Promise<Doc | Error | undefined> | undefined {
-  if (!isIdentified(state.type, spec)) return undefined;
-  return state.type.read(accounts.snapshot(aws), spec).catch((error: Error) => error);
-}
-
-function giveUpOn(step: Step, cause: Error | false): void {
-  if (cause && !(cause instanceof Failure)) throw cause;
-  if (cause) step.refusals.add(cause.message);
-  step.unplannedFor = step.state;
 }
 
 function planForCondition(step: Step): void {

@@ -2,10 +2,10 @@ import type { Action, Impact } from "../resources/contract.ts";
 import { fieldAt } from "../schema/field.ts";
 import { spell, spellPath } from "../schema/spelling.ts";
 import { showUnknown } from "../schema/unknown.ts";
-import { asDoc, type Doc, mapText } from "../schema/value.ts";
+import { asDoc, type Doc, mapText, mapValues } from "../schema/value.ts";
 import type { Plan } from "./plan.ts";
-import { label, type State } from "./state.ts";
-import { conditionOf, explainCondition, plannedOutputs, type Step, withResourceId } from "./step.ts";
+import { label } from "./state.ts";
+import { conditionOf, explainCondition, plannedOutputs, type Step, withOwnMembers } from "./step.ts";
 
 /** What became, or would become, of one state. Keys and values are spelled as users see them. */
 export interface StateResult {
@@ -105,8 +105,8 @@ function resultOf(step: Step, after: Doc | undefined): StateResult {
     errors: [],
     warnings: [...step.warnings].map(showUnknown),
     notes: [...step.notes].map(showUnknown),
-    oldState: shownState(state, decision.live),
-    newState: shownState(state, after),
+    oldState: shownState(step, decision.live),
+    newState: shownState(step, after),
     changes: decision.changes.map(({ path, old, new: next, impact }) => ({
       path: spellPath(fields, path).map(String),
       old: mapText(spell(fieldAt(fields, path), old), showUnknown),
@@ -116,8 +116,12 @@ function resultOf(step: Step, after: Doc | undefined): StateResult {
   };
 }
 
-function shownState(state: State, values: Doc | undefined): Doc | null {
-  return values ? asDoc(mapText(spell(state.type.fields(), withResourceId(state, values)), showUnknown)) : null;
+function shownState(step: Step, values: Doc | undefined): Doc | null {
+  if (!values) return null;
+  const fields = step.state.type.fields();
+  const { name, resourceId } = withOwnMembers(step, values);
+  const kept = mapValues(values, (value, member) => (fields.members[member]?.role === "option" ? undefined : value));
+  return asDoc(mapText(spell(fields, { ...kept, name, resourceId }), showUnknown));
 }
 
 function nameOf({ desired }: Step): string {

@@ -1,6 +1,8 @@
 import type { Aws, Scope } from "../aws/aws.ts";
 import type { Struct } from "../schema/field.ts";
+import type { Pattern } from "../schema/pattern.ts";
 import type { Doc, Path } from "../schema/value.ts";
+import type { ResourceType } from "./define.ts";
 
 /**
  * All that is particular to one resource type. `Spec` is the one shape of what a file declares and what AWS reports:
@@ -38,6 +40,15 @@ export interface Definition<Spec extends Doc = Doc> {
   deleteAfter?(live: Spec): Address[];
   /** Creations and deletions that share a key run one after another, waits included. */
   oneAtATime?(spec: Spec): string;
+
+  // Short forms
+
+  /** Rewrites a short form into the members that are compared and sent. A `Failure` closes the gate. */
+  expand?(spec: Spec, lookup: Lookup): Promise<Spec>;
+  /** What a path into the short form comes to once it is expanded. */
+  expandPath?(pattern: Pattern): Pattern[];
+  /** Ordinary states that go with a planned one. `aws` only reads. A `Failure` closes the gate. */
+  companions?(plan: Planned<Spec>, aws: Aws): Promise<Companion[]>;
 
   // Planning
 
@@ -133,9 +144,30 @@ export interface Account {
   including<Spec extends Doc>(type: Definition<Spec>, live: readonly Spec[]): Outcome<Spec>[];
 }
 
-export interface Review<Spec> extends Outcome<Spec> {
+export interface Planned<Spec> extends Outcome<Spec> {
   desired: Spec;
   changes: readonly Change[];
+}
+
+/** What can be known of other resources before all states are planned. */
+export interface Lookup {
+  /** Reads only. */
+  aws: Aws;
+  /** A resource as the files will leave it, or else as it is. */
+  expected<Spec extends Doc>(type: Definition<Spec>, identity: Spec): Promise<Spec | undefined>;
+}
+
+export interface Companion {
+  type: ResourceType;
+  /** Follows the id of the state that it goes with. */
+  id: string;
+  function: "present" | "absent";
+  spec: Doc;
+  /** Whether it is applied before or after that state. */
+  order: "before" | "after";
+}
+
+export interface Review<Spec> extends Planned<Spec> {
   /** The state says `force: true`. */
   force: boolean;
   account: Account;

@@ -2,13 +2,19 @@ import { Failure } from "../failure.ts";
 import { childOf, type Field } from "./field.ts";
 import { memberFor, spellingOf } from "./spelling.ts";
 import { suggest } from "./suggest.ts";
-import { asList, valueAt } from "./value.ts";
+import { asDoc, asList, valueAt } from "./value.ts";
 
 /** `[*]` */
 export const EVERY_ITEM: unique symbol = Symbol("[*]");
 
 /** A path of members that may fan out over lists. */
-export type Pattern = readonly (string | number | typeof EVERY_ITEM)[];
+export type Pattern = readonly (string | number | typeof EVERY_ITEM | KeyedItem)[];
+
+/** The item of a keyed list that has this key: `environment:MODE`. */
+interface KeyedItem {
+  keyedBy: string;
+  key: string;
+}
 
 /** Reads `a:b`, `a[0]` or `a[*]:b` as members of `root`. Dots serve as colons wherever they cannot be part of a key. */
 export function parsePattern(root: Field, written: string): Pattern {
@@ -18,7 +24,7 @@ export function parsePattern(root: Field, written: string): Pattern {
   do {
     const [taken, step] = nextStep(field, rest);
     steps.push(step);
-    field = childOf(field, step === EVERY_ITEM ? 0 : step);
+    field = childOf(field, typeof step === "string" ? step : 0);
     rest = rest.slice(taken.length).replace(/^[:.](?=.)/s, "");
   } while (rest !== "");
   return steps;
@@ -29,6 +35,8 @@ function nextStep(field: Field | undefined, rest: string): [string, Pattern[numb
   const free = field === undefined || field.kind === "document";
   const index = /^\[(\d+|\*)\]/.exec(rest);
   if (index && (free || field.kind === "list")) return [index[0], index[1] === "*" ? EVERY_ITEM : Number(index[1])];
+  const [itemKey] = /^[^:[]+/.exec(rest) ?? [];
+  if (field?.keyedBy && itemKey) return [itemKey, { keyedBy: field.keyedBy, key: itemKey }];
   if (field?.kind === "list") throw new Failure(`a list needs [0] or [*] before "${rest}".`);
   // Tag keys hold colons and dots, and nothing lies below them.
   if (field?.kind === "map" && rest !== "") return [rest, rest];
@@ -47,13 +55,18 @@ function nextStep(field: Field | undefined, rest: string): [string, Pattern[numb
 export function select(value: unknown, [step, ...rest]: Pattern): unknown {
   if (step === undefined || value === undefined) return value;
   if (step === EVERY_ITEM) return asList(value).map((item) => select(item, rest));
+  if (typeof step === "object")
+    return select(
+      asList(value).find((item) => asDoc(item)[step.keyedBy] === step.key),
+      rest,
+    );
   return select(valueAt(value, [step]), rest);
 }
 
 /** The field of what `select` gives. */
 export function selectedField(field: Field | undefined, [step, ...rest]: Pattern): Field | undefined {
   if (step === undefined) return field;
-  if (step !== EVERY_ITEM) return selectedField(childOf(field, step), rest);
+  if (step !== EVERY_ITEM) return selectedField(childOf(field, typeof step === "string" ? step : 0), rest);
   const item = selectedField(childOf(field, 0), rest);
   return item && { kind: "list", item };
 }

@@ -55,6 +55,11 @@ export function mapValues<From, To>(
   return Object.fromEntries(entries);
 }
 
+/** A copy without the members that are undefined, at any depth. */
+export function withoutUndefined<Value>(value: Value): Value {
+  return JSON.parse(JSON.stringify(value));
+}
+
 /** A copy with every text in it rewritten, keys included. */
 export function mapText(value: unknown, rewrite: (text: string) => string): unknown {
   if (typeof value === "string") return rewrite(value);

@@ -76,3 +76,11 @@ export function itemsAt<Item>(path: Path, items: readonly Item[] | undefined): L
 function partAt<Value>(path: Path, value: Value | undefined): Located<Value>[] {
   return value === undefined || isEmpty(value) || isUnknown(value) || isUnknownDoc(value) ? [] : [{ path, value }];
 }
+
+/** The ARNs of the roles that the tasks of these revisions run as. */
+export function rolesOf(revisions: readonly JobDefinitionSpec[]): string[] {
+  const arns = revisions
+    .flatMap(tasksOf)
+    .flatMap(({ value }) => [value.executionRoleArn, value.jobRoleArn, value.taskRoleArn]);
+  return arns.filter((arn) => arn !== undefined);
+}

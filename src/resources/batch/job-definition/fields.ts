@@ -3,6 +3,7 @@ import { type ModelRules, shapesOf } from "../../../aws/shapes.ts";
 import { integer, list, map, type Rules, type Struct, type Surroundings, text } from "../../../schema/field.ts";
 import { holdsUnknown } from "../../../schema/unknown.ts";
 import { asDoc, asList, isEmpty, sortedBy } from "../../../schema/value.ts";
+import { IN_MIB, shortContainerField } from "./shorthand/fields.ts";
 
 type BatchRules = ModelRules<typeof model>;
 
@@ -85,9 +86,11 @@ const ECS_RULES: BatchRules = {
     devices: { keyedBy: "hostPath" },
     tmpfs: { keyedBy: "containerPath" },
     initProcessEnabled: OFF,
-    maxSwap: { min: 0 },
+    maxSwap: { ...IN_MIB, min: 0 },
+    sharedMemorySize: IN_MIB,
     swappiness: { default: 60, min: 0, max: 100 },
   },
+  Tmpfs: { size: IN_MIB },
   Device: {
     containerPath: { default: ({ parent }) => parent.hostPath },
     permissions: { ...SET, default: ["MKNOD", "READ", "WRITE"] },
@@ -194,12 +197,14 @@ const JOB_RULES: BatchRules = {
 };
 
 export function jobDefinitionFields(): Struct {
-  return shapesOf(model, { ...JOB_RULES, ...ECS_RULES, ...EKS_RULES }).resource({
+  const shapes = shapesOf(model, { ...JOB_RULES, ...ECS_RULES, ...EKS_RULES });
+  return shapes.resource({
     request: "RegisterJobDefinitionRequest",
     reply: "JobDefinition",
     name: "jobDefinitionName",
     arn: "jobDefinitionArn",
     members: {
+      container: shortContainerField(shapes),
       keepRevisions: integer({
         role: "option",
         min: 1,

@@ -1,12 +1,17 @@
 import { asList } from "../../../schema/value.ts";
-import { roleAddress } from "../../addresses.ts";
-import type { Change, Operation, Review, Update } from "../../contract.ts";
+import { consumableAddress, roleAddress } from "../../addresses.ts";
+import type { Address, Operation, Update } from "../../contract.ts";
 import { defineResource } from "../../define.ts";
 import { batchTagging } from "../tagging.ts";
 import { checkJobDefinition } from "./checks/index.ts";
-import { tasksOf } from "./containers.ts";
+import { nodeRangesOf, rolesOf } from "./containers.ts";
 import { jobDefinitionFields } from "./fields.ts";
+import { needsRevision, reviewRetirement } from "./retirement.ts";
 import { activeRevision, deregister, latestRevisions, register } from "./revisions.ts";
+import { checkShorthand } from "./shorthand/checks.ts";
+import { expandShorthand } from "./shorthand/expand.ts";
+import { renderedPatterns } from "./shorthand/paths.ts";
+import { roleCompanions } from "./shorthand/roles.ts";
 import type { JobDefinitionSpec as Spec } from "./spec.ts";
 
 const TYPE = "aws.batch.job_definition";
@@ -18,14 +23,16 @@ export const jobDefinition = defineResource<Spec>({
 
   identity: ["name"],
   address: ({ name }) => ({ type: TYPE, key: name }),
-  uses: (spec) =>
-    tasksOf(spec).flatMap(({ value }) =>
-      [value.executionRoleArn, value.jobRoleArn, value.taskRoleArn].map((role) => roleAddress(role)),
-    ),
+  uses,
+
+  expand: expandShorthand,
+  expandPath: renderedPatterns,
+  companions: roleCompanions,
 
   revisioned: true,
-  check: checkJobDefinition,
-  review: planRetirement,
+  check: (spec, report) =>
+    spec.container ? checkShorthand(spec, spec.container, report) : checkJobDefinition(spec, report),
+  review: reviewRetirement,
 
   async read(aws, { name, arn, activeRevisions }) {
     if (arn === undefined) return (await latestRevisions(aws, name))[0];
@@ -44,23 +51,13 @@ export const jobDefinition = defineResource<Spec>({
   tagging: batchTagging,
 });
 
-function needsRevision(changes: readonly Change[]): boolean {
-  return changes.some(({ path: [member] }) => member !== "tags" && member !== "activeRevisions");
-}
-
-/** Callers pin revisions, so the plan names each one that will stop taking jobs. */
-async function planRetirement({ live, desired, action, changes, note, addChange }: Review<Spec>): Promise<void> {
-  if (!live?.activeRevisions) return;
-  const { name, activeRevisions } = live;
-  const announce = (revisions: number[]): void =>
-    note(`Deregisters ${revisions.map((revision) => `${name}:${revision}`).join(", ")}.`);
-  if (action === "delete") return announce(activeRevisions);
-  if (desired.keepRevisions === undefined) return;
-
-  const surplus = activeRevisions.length + (needsRevision(changes) ? 1 : 0) - desired.keepRevisions;
-  if (!(surplus > 0)) return;
-  addChange({ path: ["activeRevisions"], old: activeRevisions, new: activeRevisions.slice(surplus) });
-  announce(activeRevisions.slice(0, surplus));
+function uses(spec: Spec): (Address | undefined)[] {
+  const holders = [spec, ...nodeRangesOf(spec).map(({ value }) => value)];
+  const consumables = holders.flatMap((holder) => holder.consumableResourceProperties?.consumableResourceList ?? []);
+  return [
+    ...rolesOf([spec]).map((arn) => roleAddress(arn)),
+    ...consumables.map(({ consumableResource }) => consumableAddress(consumableResource)),
+  ];
 }
 
 async function update({ aws }: Operation<Spec>, { live, target, changes }: Update<Spec>): Promise<Partial<Spec>> {

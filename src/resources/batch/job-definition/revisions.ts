@@ -20,6 +20,15 @@ export async function latestRevisions(aws: Aws, name?: string): Promise<JobDefin
   return [...latest.values()];
 }
 
+/** Every revision of one name, the deregistered ones that Batch still shows included. */
+export async function allRevisions(aws: Aws, name: string): Promise<JobDefinitionSpec[]> {
+  const revisions = await allPages(
+    (nextToken) => aws.batch("DescribeJobDefinitions", { jobDefinitionName: name, nextToken }),
+    (reply) => reply.jobDefinitions,
+  );
+  return revisions.map(toSpec).sort((left, right) => left.revision - right.revision);
+}
+
 /** Exactly one revision, unless it has been deregistered. */
 export const activeRevision = bulkReader<JobDefinitionSpec>(100, async (aws, arns) => {
   const revisions = await allPages(

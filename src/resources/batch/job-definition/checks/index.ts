@@ -41,7 +41,7 @@ function checkSingleNode(spec: JobDefinitionSpec, report: Findings): void {
 }
 
 function checkOneWorkload({ path, value }: Located<unknown>, container: string, report: Findings): void {
-  const choices = `${container === "container" ? container : "container_properties"}, ecs_properties and eks_properties`;
+  const choices = `container, ${container === "container" ? "" : "container_properties, "}ecs_properties and eks_properties`;
   const given = [container, "ecsProperties", "eksProperties"].filter((member) => isSet(valueAt(value, [member])));
   if (given.length === 0) report.error([...path, container], `is missing. Give one of ${choices}`);
   for (const extra of given.slice(1)) report.error([...path, extra], `is one too many. Give only one of ${choices}`);

@@ -40,6 +40,10 @@ function checkContainer({ path, value }: Located<Container>, task: Task, report:
   if (!value.image) report.error([...path, "image"], "is required");
   checkEnvironment([...path, "environment"], value.environment, report);
 
+  if (task.value.enableExecuteCommand && value.readonlyRootFilesystem) {
+    report.warning([...path, "readonlyRootFilesystem"], "keeps ECS Exec from working, since its agent writes there");
+  }
+
   const mounts = itemsAt([...path, "mountPoints"], value.mountPoints);
   checkDeclared(mounts, "sourceVolume", ["volumes", task.value.volumes], report);
   const dependencies = itemsAt([...path, "dependsOn"], value.dependsOn);

@@ -1,0 +1,38 @@
+import { Failure } from "../failure.ts";
+import { formatProblem } from "../language/problem.ts";
+import type { Resolver } from "../language/references.ts";
+import type { Lookup } from "../resources/contract.ts";
+import { select, selectedField } from "../schema/pattern.ts";
+import { spell } from "../schema/spelling.ts";
+import { UNKNOWN } from "../schema/unknown.ts";
+import { bind } from "./bind.ts";
+import { CONTEXT_KEYS } from "./links.ts";
+import { type Link, label, type State } from "./state.ts";
+import type { Outputs, Step } from "./step.ts";
+
+/** Sets a step's arguments from what the states that it refers to offer. Throws if they do not fit. */
+export async function resolveArguments(
+  step: Step,
+  lookup: Lookup,
+  outputsOf: (state: State) => Outputs | undefined,
+): Promise<void> {
+  const { state, aws } = step;
+  const context = new Map<string, string>(Object.entries(CONTEXT_KEYS).map(([key, member]) => [key, aws[member]]));
+  const resolve: Resolver = ({ text, body }) => {
+    const link = state.links.get(text);
+    if (!link) return context.get(body);
+    const value = referredValue(link, outputsOf(link.state));
+    if (value !== undefined || state.function === "absent") return value ?? UNKNOWN;
+    throw new Failure(`${text} has no value, since ${label(link.state)} does not have one there. Refer to another.`);
+  };
+  const { spec, problems } = bind(state, resolve);
+  step.desired = spec;
+  if (problems.errors.length > 0) throw new Failure(problems.errors.map(formatProblem).join("\n"));
+  for (const warning of problems.all) step.warnings.add(formatProblem(warning));
+  if (state.function === "present" && state.type.expand) step.desired = await state.type.expand(spec, lookup);
+}
+
+function referredValue({ state, pattern }: Link, outputs: Outputs | undefined): unknown {
+  const value = spell(selectedField(state.type.fields(), pattern), select(outputs?.values, pattern));
+  return value ?? (outputs?.provisional === false ? undefined : UNKNOWN);
+}

@@ -1,0 +1,25 @@
+import type { Change, Planned, Review } from "../../contract.ts";
+import type { JobDefinitionSpec as Spec } from "./spec.ts";
+
+export function needsRevision(changes: readonly Change[]): boolean {
+  return changes.some(({ path: [member] }) => member !== "tags" && member !== "activeRevisions");
+}
+
+/** The revisions that a run deregisters, oldest first. */
+export function retiring({ live, desired, action, changes }: Planned<Spec>): number[] {
+  const active = live?.activeRevisions ?? [];
+  if (action === "delete") return active;
+  const surplus =
+    active.length + (needsRevision(changes) ? 1 : 0) - (desired.keepRevisions ?? Number.POSITIVE_INFINITY);
+  return surplus > 0 ? active.slice(0, surplus) : [];
+}
+
+/** Callers pin revisions, so the plan names each one that will stop taking jobs. */
+export async function reviewRetirement(review: Review<Spec>): Promise<void> {
+  const { live, action, note, addChange } = review;
+  const retired = retiring(review);
+  if (!live?.activeRevisions || retired.length === 0) return;
+  note(`Deregisters ${retired.map((revision) => `${live.name}:${revision}`).join(", ")}.`);
+  if (action === "delete") return;
+  addChange({ path: ["activeRevisions"], old: live.activeRevisions, new: live.activeRevisions.slice(retired.length) });
+}
