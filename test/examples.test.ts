@@ -32,8 +32,19 @@ describe("the example stack", () => {
     await world.expectSettled(exported);
 
     await elsewhere.given(exported);
-    expect(await applyExamples(elsewhere)).toMatchObject({ actions: ["none"], writes: [] });
+    expect(await elsewhere.describe()).toBe(exported);
   });
+
+  test.for(["fargate-pipeline.yaml", "gpu.yaml"])(
+    "has %s stand alone, and go without a trace",
+    async (name, { world }) => {
+      const text = readFileSync(join(FOLDER, name), "utf8");
+      await world.given(text);
+      await world.expectSettled(text);
+      await world.given(text.replaceAll(".present:", ".absent:"));
+      expect(await world.describe()).toBe("{}\n");
+    },
+  );
 
   test.for(FILES.map((file) => basename(file)))("pins %s to the sandbox's account", (name) => {
     expect(parse(readFileSync(join(FOLDER, name), "utf8")).DEFAULTS).toEqual({ account_id: ACCOUNT, region: REGION });

@@ -40,7 +40,7 @@ export async function createClient(service: Service, settings: ClientSettings): 
       try {
         return await client.send(command);
       } catch (thrown) {
-        throw toAwsError(call, thrown);
+        throw toAwsError(call, thrown, settings.profile ?? process.env.AWS_PROFILE);
       }
     },
     region: () =>
@@ -63,6 +63,8 @@ function configFor({ sandboxAccount, ...settings }: ClientSettings): STSClientCo
     cacheMiddleware: true,
     requestHandler: { connectionTimeout: 10_000, requestTimeout: 60_000, throwOnRequestTimeout: true },
   };
+  // With a profile asked for by name, the SDK's warning that keys are set too is only noise.
+  if (settings.profile) return { ...config, logger: { debug() {}, info() {}, warn() {}, error() {} } };
   if (!sandboxAccount) return config;
   // The sandbox reads the account from the key. The rest keeps the SDK from consulting the user's AWS configuration.
   return {

@@ -31,12 +31,14 @@ const NO_CREDENTIALS = /^(Credentials|Token)ProviderError$/;
 const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|ERR_INVALID_URL)$|CERT|_TLS_/;
 
 /** Sorts whatever the SDK threw. */
-export function toAwsError(call: Call, thrown: unknown): AwsError {
+export function toAwsError(call: Call, thrown: unknown, profile: string | undefined): AwsError {
   const status = valueAt(thrown, ["$metadata", "httpStatusCode"]);
   const { code: systemCode, name } = asDoc(thrown);
   const code = String((status === undefined && systemCode) || name);
   const [detail = ""] = messageOf(thrown).split("\n  Deserialization error");
-  return new AwsError(call, kindOf(code, status), code, detail || code);
+  const isProfileEmpty = profile && /from any providers/.test(detail);
+  const words = isProfileEmpty ? `the profile '${profile}' does not exist, or has none` : detail || code;
+  return new AwsError(call, kindOf(code, status), code, words);
 }
 
 function kindOf(code: string, status: unknown): ErrorKind {

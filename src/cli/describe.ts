@@ -23,7 +23,7 @@ export async function describeCommand(globs: string[], flags: DescribeFlags, hos
 function typesMatching(globs: readonly string[]): readonly ResourceType[] {
   const names = RESOURCE_TYPES.map(({ type }) => type);
   const wanted = globs.flatMap((glob) => {
-    const matching = names.filter(globMatcher(glob));
+    const matching = names.filter((name) => globMatcher(glob)(name) || name.startsWith(`${glob}.`));
     if (matching.length === 0) throw new Failure(`No type matches ${glob}. ${suggest(glob, names)}`);
     return matching;
   });

@@ -34,6 +34,7 @@ export class Accounts {
     return {
       aws,
       planned,
+      declares: (type, identity) => stepAt(type, identity) !== undefined,
       including: (type, live) => [...planned(type), ...live.filter((spec) => !stepAt(type, spec)).map(untouched)],
       find: async (type, identity) => {
         const step = stepAt(type, identity);

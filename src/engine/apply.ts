@@ -2,7 +2,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { Failure } from "../failure.ts";
 import { type Doc, stableJson } from "../schema/value.ts";
 import { Convergence } from "./converge.ts";
-import type { Decision } from "./decide.ts";
+import { addsRevision, type Decision } from "./decide.ts";
 import type { RunOptions } from "./events.ts";
 import { walk } from "./graph.ts";
 import { StepOperation } from "./operation.ts";
@@ -71,6 +71,7 @@ class Run {
       provisional: false,
     });
     const trouble = ailment({ ...step, found: live, decision: { ...step.decision, action: "none" } });
+    if (live && addsRevision(state.type, step.decision)) step.notes.add(`It is now ${live.arn}.`);
     return trouble ? failedResult(step, live, trouble) : succeededResult(step, live);
   }
 

@@ -32,6 +32,10 @@ export function bind(state: Written, resolve: Resolver): { spec: Doc; problems: 
     const verb = state.function === "absent" ? "delete" : "find";
     problems.error(state.at, `[${names}] is required to ${verb} ${type.type} '${spec.name}'. Add it to the state.`);
   }
+  for (const [member, { notOnAbsent }] of state.function === "absent" ? Object.entries(fields.members) : []) {
+    if (notOnAbsent && (member in spec || gives(state, member)))
+      problems.error(locate(fields, written, [member]), notOnAbsent);
+  }
   if (state.function === "absent" || problems.errors.length > 0) return { spec, problems };
 
   const report = (severity: "error" | "warning") => (path: Path, message: string) => {
@@ -59,7 +63,8 @@ function withDefaultName(state: Written): Mapping {
   return { ...state.arguments, entries: hasId ? others : [name, ...others] };
 }
 
-function withResourceId(state: Written, { resourceId, ...spec }: Doc, problems: Problems): Doc {
+function withResourceId(state: Written, spec: Doc, problems: Problems): Doc {
+  const { resourceId } = spec;
   if (typeof resourceId !== "string") return spec;
   const { type } = state;
   const entry = state.arguments.entries.find(({ key }) => memberFor(type.fields(), key.text) === "name");

@@ -1,10 +1,12 @@
+import { parseArn } from "../aws/arn.ts";
+import type { Scope } from "../aws/aws.ts";
 import { Failure } from "../failure.ts";
 import { formatProblem } from "../language/problem.ts";
 import type { Resolver } from "../language/references.ts";
 import type { Lookup } from "../resources/contract.ts";
 import { select, selectedField } from "../schema/pattern.ts";
 import { spell } from "../schema/spelling.ts";
-import { UNKNOWN } from "../schema/unknown.ts";
+import { isUnknown, UNKNOWN } from "../schema/unknown.ts";
 import { bind } from "./bind.ts";
 import { CONTEXT_KEYS } from "./links.ts";
 import { type Link, label, type State } from "./state.ts";
@@ -28,6 +30,7 @@ export async function resolveArguments(
   const { spec, problems } = bind(state, resolve);
   step.desired = spec;
   if (problems.errors.length > 0) throw new Failure(problems.errors.map(formatProblem).join("\n"));
+  refuseForeignId(spec.resourceId, aws);
   for (const warning of problems.all) step.warnings.add(formatProblem(warning));
   if (state.function === "present" && state.type.expand) step.desired = await state.type.expand(spec, lookup);
 }
@@ -35,4 +38,13 @@ export async function resolveArguments(
 function referredValue({ state, pattern }: Link, outputs: Outputs | undefined): unknown {
   const value = spell(selectedField(state.type.fields(), pattern), select(outputs?.values, pattern));
   return value ?? (outputs?.provisional === false ? undefined : UNKNOWN);
+}
+
+/** Resources are found by name, so an ARN from elsewhere would stand for its namesake here. */
+function refuseForeignId(resourceId: unknown, { accountId, region }: Scope): void {
+  const arn = typeof resourceId === "string" && !isUnknown(resourceId) ? parseArn(resourceId) : undefined;
+  if (!arn || (arn.accountId === accountId && (arn.region || region) === region)) return;
+  throw new Failure(
+    `resource_id is ${resourceId}, but this state runs in ${accountId} ${region}. Correct one of the two.`,
+  );
 }

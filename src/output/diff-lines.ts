@@ -1,7 +1,7 @@
 import type { ResultChange } from "../engine/results.ts";
 import type { Impact } from "../resources/contract.ts";
 import { asDoc, type Doc, isDoc, isEmpty, stableJson } from "../schema/value.ts";
-import { alignItems } from "./align.ts";
+import { type Edit, editsBetween, inContext, pairedUp } from "./align.ts";
 
 export interface DiffLine {
   mark: "+" | "-" | "~" | " ";
@@ -36,6 +36,10 @@ function compare(head: string, old: unknown, next: unknown, depth: number): Diff
   if (old === undefined) return depth > 0 && isCollection(next) ? nested() : block("+", head, next, depth);
   if (next === undefined) return isCollection(old) ? nested() : block("-", head, old, depth);
   if (isCollection(old) || isCollection(next)) return nested();
+  if (isScript(old) && isScript(next)) {
+    const edits = editsBetween(old.split("\n"), next.split("\n"));
+    return [{ mark: " ", depth, text: `${head} |` }, ...withNeighbours(edits, String, depth + 1)];
+  }
   return [{ mark: "~", depth, text: `${head} ${inline(old)} -> ${inline(next)}` }];
 
   function nested(): DiffLine[] {
@@ -54,12 +58,31 @@ function compareMaps(old: Doc, next: Doc, depth: number): DiffLine[] {
 }
 
 function compareLists(old: unknown[], next: unknown[], depth: number): DiffLine[] {
-  return alignItems(old, next).flatMap(({ before, after, name }) => {
+  const edits = editsBetween(old, next);
+  const [gone, come, ...more] = edits.filter(({ mark }) => mark !== " ").map(({ item }) => item);
+  if (isScript(gone) && isScript(come) && gone !== come && more.length === 0) return compare("-", gone, come, depth);
+  // Sets arrive sorted. In any other list of words, such as a command, position matters.
+  if (![old, next].flat().some(isDoc) && ![old, next].every(isSorted)) {
+    return withNeighbours(edits, (item) => `- ${inline(item)}`, depth);
+  }
+  return pairedUp(edits).flatMap(({ before, after, name }) => {
     if (before === undefined) return block("+", "-", after, depth);
     if (after === undefined) return block("-", "-", before, depth);
     const head: DiffLine = { mark: " ", depth, text: `- ${name ? `${name}: ${inline(asDoc(before)[name])}` : "..."}` };
     return [head, ...compareMaps(asDoc(before), asDoc(after), depth + 1)];
   });
+}
+
+function withNeighbours(edits: readonly Edit[], show: (item: unknown) => string, depth: number): DiffLine[] {
+  return inContext(edits).map((edit) => ({ mark: edit?.mark ?? " ", depth, text: edit ? show(edit.item) : "..." }));
+}
+
+function isScript(value: unknown): value is string {
+  return typeof value === "string" && value.trimEnd().includes("\n");
+}
+
+function isSorted(items: readonly unknown[]): boolean {
+  return items.every((item, index) => index === 0 || stableJson(items[index - 1]) < stableJson(item));
 }
 
 /** A whole value that comes or goes. */

@@ -15,7 +15,9 @@ export function verdictOf({ result, action }: StateResult): Verdict {
   return result || action === "skip" ? action : "fail";
 }
 
-export function isQuiet(result: StateResult): boolean {
+/** Whether a state is only counted. Behind a closed gate, those that were merely held up would bury the cause. */
+export function isQuiet(result: StateResult, { gateClosed }: Report): boolean {
+  if (gateClosed && result.action === "skip") return true;
   return verdictOf(result) === "none" && result.warnings.length === 0 && result.notes.length === 0;
 }
 

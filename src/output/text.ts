@@ -23,7 +23,7 @@ const LINE_STYLES: Record<DiffLine["mark"], Style | undefined> = {
 export function renderText(report: Report, paint: Paint): string {
   const several = new Set(report.results.map(({ accountId, region }) => accountId + region)).size > 1;
   const sections = report.results
-    .filter((result) => !isQuiet(result))
+    .filter((result) => !isQuiet(result, report))
     .map((result) => section(result, report, several, paint));
   return `${[...sections, paint("bold", closing(report))].join("\n\n")}\n`;
 }

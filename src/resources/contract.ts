@@ -138,6 +138,7 @@ export interface Account {
   aws: Aws;
   /** One resource, whether the run declares it or not. */
   find<Spec extends Doc>(type: Definition<Spec>, identity: Spec): Promise<Outcome<Spec>>;
+  declares<Spec extends Doc>(type: Definition<Spec>, identity: Spec): boolean;
   /** The run's own states of a type. */
   planned<Spec extends Doc>(type: Definition<Spec>): Outcome<Spec>[];
   /** The run's own states of a type, and those of `live` that it does not declare. */

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { type Field, fieldAt } from "./field.ts";
+import { spellingOf } from "./spelling.ts";
 import { suggest } from "./suggest.ts";
 import { isUnknownAt, isUnknownDoc } from "./unknown.ts";
 import { asDoc, asList, isDoc, isEmpty, mapValues, type Path, valueAt } from "./value.ts";
@@ -74,6 +75,11 @@ function explain(issue: z.core.$ZodIssue, field: Field, given: unknown): string 
     return `cannot be ${shown}. ${suggest(given, field.values ?? [])}`;
   }
   if (issue.code === "invalid_format" && field.pattern) return `must be ${field.pattern.hint}, not ${shown}.`;
+  if (issue.code === "invalid_type" && field.kind === "list" && field.item.kind === "struct") {
+    const { item } = field;
+    const keys = Object.keys(item.members).map((member) => `${spellingOf(item, member)}: ...`);
+    return `must be a list of maps, such as [{${keys.slice(0, 2).join(", ")}}], not ${shown}.`;
+  }
   if (issue.code !== "too_small" && issue.code !== "too_big") return `must be ${KIND_NAMES[field.kind]}, not ${shown}.`;
 
   const [word, limit] = issue.code === "too_small" ? ["least", issue.minimum] : ["most", issue.maximum];

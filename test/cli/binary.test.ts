@@ -35,7 +35,7 @@ const EXPIRED = { status: 403, code: "ExpiredToken", message: "The security toke
 
 test.for([
   ["missing credentials", NO_KEYS, /No AWS credentials.*--profile/],
-  ["a profile that does not exist", { ...NO_KEYS, AWS_PROFILE: "nobody" }, /No AWS credentials/],
+  ["a profile that does not exist", { ...NO_KEYS, AWS_PROFILE: "nobody" }, /profile 'nobody' does not exist/],
   ["no region", { AWS_REGION: undefined }, /No AWS region is set.*--region/],
   ["an expired session", {}, /session has expired.*aws sso login/, EXPIRED],
   [

@@ -11,6 +11,7 @@ test("one added variable is one added line, and unchanged states fold into the c
       container_properties:
         environment:
     +     - {name: MODE, value: fast}
+    note: Registers the revision after etl:1.
 
 Plan: 1 to update, 1 unchanged.
 `);
@@ -26,8 +27,10 @@ test("a changed item shows only what changed in it", async ({ world }) => {
   );
   expect(run.stdout).toContain(`      container_properties:
         command:
+          - run
     -     - old
     +     - new
+          - now
         environment:
           - name: B
     ~       value: 2 -> 3
@@ -97,4 +100,27 @@ test("describe gives colliding resources ids of their own, and takes type globs"
   expect(await ids()).toEqual(["etl", "DEFAULTS-job_definition", "etl-job_definition"]);
   expect(await ids("aws.iam.*")).toEqual(["etl"]);
   expect((await world.run("describe", "aws.iam.rol")).stderr).toContain("Did you mean aws.iam.role?");
+});
+
+test("an edited script shows the lines that changed, among their neighbours", async ({ world }) => {
+  const script = (word) => job("a", { command: ["sh", "-c", `set -e\ncd /app\necho ${word}\nls\npwd\nexit`] });
+  await world.given(script("one"));
+  expect((await world.text(script("two"))).stdout).toContain(`        command:
+          - |
+            ...
+            cd /app
+    -       echo one
+    +       echo two
+            ls
+            ...
+    note: Registers the revision after a:1.
+    note: It is now arn:aws:batch:us-east-1:123456789012:job-definition/a:2.
+`);
+});
+
+test("behind a closed gate, only the refused states are shown", async ({ world }) => {
+  await world.given(role("r"));
+  const { stdout } = await world.text({ ...job("innocent"), ...role("r", { path: "/x/" }) });
+  expect(stdout).not.toContain("innocent");
+  expect(stdout).toContain("1 refused, 1 skipped");
 });

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { job, jobYaml, role } from "../support/samples.ts";
-import { test } from "../support/world.ts";
+import { absent, test } from "../support/world.ts";
 
 const requirements = "[{type: VCPU, value: 1}, {type: MEMORY, value: 512}]";
 
@@ -68,4 +68,25 @@ test("resource_id wins over name, with a warning", async ({ world }) => {
   const run = await world.given(role("a", { name: "label", resource_id: "real" }));
   expect(run.sent("CreateRole")).toMatchObject([{ RoleName: "real" }]);
   expect(run.stderr).toContain('resource_id "real" wins over name');
+});
+
+test("a resource_id from another account or region never stands for its namesake here", async ({ world }) => {
+  await world.given(job("a"));
+  for (const place of ["us-east-1:999999999999", "eu-west-1:123456789012"]) {
+    const run = await world.apply(
+      absent("aws.batch.job_definition", "a", { resource_id: `arn:aws:batch:${place}:job-definition/a` }),
+    );
+    expect(run).toMatchObject({ code: 1, writes: [] });
+    expect(run.said()).toContain("but this state runs in 123456789012 us-east-1");
+  }
+});
+
+test("a revision's ARN finds its definition, but cannot narrow a deletion", async ({ world }) => {
+  const resource_id = (await world.given(job("a"))).states.a.new_state.arn;
+  await world.expectSettled(job("label", {}, { resource_id }));
+  for (const args of [{ resource_id }, { revision: 1 }]) {
+    const run = await world.apply(absent("aws.batch.job_definition", "a", args));
+    expect(run).toMatchObject({ code: 1, calls: [] });
+    expect(run.stderr).toContain("absent deregisters every revision");
+  }
 });

@@ -176,6 +176,12 @@ const JOB_RULES: BatchRules = {
     schedulingPriority: { min: 0, max: 9999 },
     timeout: { note: "Batch's limit on each attempt of a job. A job definition has no waiter." },
   },
+  JobDefinition: {
+    revision: {
+      notOnAbsent:
+        "absent deregisters every revision. Name none, or retire old ones with keep_revisions on a present state.",
+    },
+  },
   JobTimeout: { attemptDurationSeconds: { min: 60 } },
   RetryStrategy: {
     // Beside rules it must be stated, so there it has no default.

@@ -1,7 +1,9 @@
+import { nameIn } from "../../../aws/arn.ts";
 import { asList } from "../../../schema/value.ts";
 import { consumableAddress, roleAddress } from "../../addresses.ts";
-import type { Address, Operation, Update } from "../../contract.ts";
+import type { Address, Operation, Review, Update } from "../../contract.ts";
 import { defineResource } from "../../define.ts";
+import { reviewAssumedRole } from "../../iam/assumed-role.ts";
 import { batchTagging } from "../tagging.ts";
 import { checkJobDefinition } from "./checks/index.ts";
 import { nodeRangesOf, rolesOf } from "./containers.ts";
@@ -15,6 +17,7 @@ import { roleCompanions } from "./shorthand/roles.ts";
 import type { JobDefinitionSpec as Spec } from "./spec.ts";
 
 const TYPE = "aws.batch.job_definition";
+const ECS_TASKS = { service: "ecs-tasks.amazonaws.com" };
 
 export const jobDefinition = defineResource<Spec>({
   type: TYPE,
@@ -23,6 +26,7 @@ export const jobDefinition = defineResource<Spec>({
 
   identity: ["name"],
   address: ({ name }) => ({ type: TYPE, key: name }),
+  resourceId: { of: ({ name }) => name, parse: parseId },
   uses,
 
   expand: expandShorthand,
@@ -32,7 +36,7 @@ export const jobDefinition = defineResource<Spec>({
   revisioned: true,
   check: (spec, report) =>
     spec.container ? checkShorthand(spec, spec.container, report) : checkJobDefinition(spec, report),
-  review: reviewRetirement,
+  review,
 
   async read(aws, { name, arn, activeRevisions }) {
     if (arn === undefined) return (await latestRevisions(aws, name))[0];
@@ -50,6 +54,21 @@ export const jobDefinition = defineResource<Spec>({
   delete: ({ aws }, { name, activeRevisions = [] }) => deregister(aws, name, activeRevisions),
   tagging: batchTagging,
 });
+
+/** A name, `name:revision`, or the ARN of either. */
+function parseId(id: string): Partial<Spec> {
+  const [name, revision] = nameIn(id).split(":");
+  return revision ? { name, revision: Number(revision) } : { name };
+}
+
+async function review(plan: Review<Spec>): Promise<void> {
+  const { live, target, action, changes, note } = plan;
+  if (action === "update" && needsRevision(changes))
+    note(`Registers the revision after ${live?.name}:${live?.revision}.`);
+  else if (action === "update") note(`Retags ${live?.name}:${live?.revision}, and registers nothing.`);
+  reviewRetirement(plan);
+  await Promise.all(rolesOf(target ? [target] : []).map((arn) => reviewAssumedRole(plan, arn, ECS_TASKS)));
+}
 
 function uses(spec: Spec): (Address | undefined)[] {
   const holders = [spec, ...nodeRangesOf(spec).map(({ value }) => value)];

@@ -15,7 +15,7 @@ export function retiring({ live, desired, action, changes }: Planned<Spec>): num
 }
 
 /** Callers pin revisions, so the plan names each one that will stop taking jobs. */
-export async function reviewRetirement(review: Review<Spec>): Promise<void> {
+export function reviewRetirement(review: Review<Spec>): void {
   const { live, action, note, addChange } = review;
   const retired = retiring(review);
   if (!live?.activeRevisions || retired.length === 0) return;

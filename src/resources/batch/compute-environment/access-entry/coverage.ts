@@ -3,7 +3,7 @@ import { nameIn } from "../../../../aws/arn.ts";
 import { unlessDenied } from "../../../../aws/errors.ts";
 import type { Loose } from "../../../../schema/value.ts";
 import type { Account } from "../../../contract.ts";
-import { type AccessPolicyAssociation, accessPolicyAssociation } from "../../../eks/access-policy-association.ts";
+import { type AccessPolicyAssociation, accessPolicyAssociation } from "../../../eks/access/policy-association.ts";
 import { SERVICE_LINKED_ROLE } from "../environment.ts";
 import { batchPrincipalArn } from "./entry.ts";
 import type { Member, Survey } from "./survey.ts";

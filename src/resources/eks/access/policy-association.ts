@@ -1,21 +1,21 @@
 import type { AssociateAccessPolicyRequest, AssociatedAccessPolicy } from "@aws-sdk/client-eks";
-import { nameIn } from "../../aws/arn.ts";
-import type { Aws } from "../../aws/aws.ts";
-import { isRefusal, unlessMissing } from "../../aws/errors.ts";
-import model from "../../aws/models/eks.json" with { type: "json" };
-import { allPages, fetchEach } from "../../aws/pages.ts";
-import { shapesOf } from "../../aws/shapes.ts";
-import type { Struct } from "../../schema/field.ts";
-import { isUnknown, isUnknownDoc } from "../../schema/unknown.ts";
-import { isEmpty, type Loose } from "../../schema/value.ts";
-import { batchEntryAddress, clusterAddress } from "../addresses.ts";
-import { computeEnvironment } from "../batch/compute-environment/index.ts";
-import { computeEnvironmentAccessEntry } from "../batch/compute-environment-access-entry.ts";
-import type { Account, Findings, Review } from "../contract.ts";
-import { defineResource, type ResourceType } from "../define.ts";
-import { authenticationModeOf } from "./cluster/authentication-mode.ts";
-import { requireCluster } from "./cluster/index.ts";
-import { clusterNames, EKS_NAME } from "./shared.ts";
+import { nameIn } from "../../../aws/arn.ts";
+import type { Aws } from "../../../aws/aws.ts";
+import { isRefusal, unlessMissing } from "../../../aws/errors.ts";
+import model from "../../../aws/models/eks.json" with { type: "json" };
+import { allPages, fetchEach } from "../../../aws/pages.ts";
+import { shapesOf } from "../../../aws/shapes.ts";
+import type { Struct } from "../../../schema/field.ts";
+import { isUnknown, isUnknownDoc } from "../../../schema/unknown.ts";
+import { isEmpty, type Loose } from "../../../schema/value.ts";
+import { batchEntryAddress, clusterAddress } from "../../addresses.ts";
+import { computeEnvironment } from "../../batch/compute-environment/index.ts";
+import { computeEnvironmentAccessEntry } from "../../batch/compute-environment-access-entry.ts";
+import type { Account, Findings, Review } from "../../contract.ts";
+import { defineResource, type ResourceType } from "../../define.ts";
+import { authenticationModeOf } from "../cluster/authentication-mode.ts";
+import { requireCluster } from "../cluster/index.ts";
+import { clusterNames, EKS_NAME } from "../shared.ts";
 
 type Entry = { clusterName: string; principalArn: string };
 

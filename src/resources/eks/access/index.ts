@@ -1,0 +1,5 @@
+import type { ResourceType } from "../../define.ts";
+import { accessPolicyAssociation } from "./policy-association.ts";
+
+/** Who may reach a cluster, and whom its pods may act as. */
+export const ACCESS_TYPES: readonly ResourceType[] = [accessPolicyAssociation];

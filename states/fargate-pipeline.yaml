@@ -1,0 +1,38 @@
+# A nightly job on Fargate Spot. Its execution and job roles are written for it.
+DEFAULTS:
+  account_id: "123456789012"
+  region: us-east-1
+
+pipeline:
+  aws.batch.compute_environment.present:
+    type: MANAGED
+    compute_resources:
+      type: FARGATE_SPOT
+      max_vcpus: 32
+      subnets: [subnet-0a1b2c3d, subnet-1a2b3c4d]
+      security_group_ids: [sg-0a1b2c3d]
+  aws.batch.job_queue.present:
+    priority: 10
+    compute_environment_order:
+      - { order: 1, compute_environment: pipeline }
+
+nightly-report:
+  aws.batch.job_definition.present:
+    parameters: { day: yesterday }
+    container:
+      platform: fargate
+      image: 123456789012.dkr.ecr.us-east-1.amazonaws.com/report:2.0
+      cpu: 1
+      memory: 2 GiB
+      command: [report, Ref::day]
+      environment: { MODE: fast }
+      secrets:
+        DB_PASSWORD:
+          secrets_manager: arn:aws:secretsmanager:us-east-1:123456789012:secret:warehouse-Ab12Cd
+          field: password
+        TOKEN: { ssm_parameter: /report/token }
+      volumes:
+        - name: data
+          container_path: /data
+          readonly: true
+          efs: { file_system_id: fs-0123abcd, transit_encryption: true, use_job_role: true }

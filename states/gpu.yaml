@@ -1,0 +1,49 @@
+# Training on GPU instances, which scale to zero between jobs.
+DEFAULTS:
+  account_id: "123456789012"
+  region: us-east-1
+
+gpu-instances:
+  aws.iam.role.present:
+    assume_role_policy_document:
+      Version: 2012-10-17
+      Statement:
+        - Effect: Allow
+          Principal: { Service: ec2.amazonaws.com }
+          Action: sts:AssumeRole
+  aws.iam.role_policy_attachment.present:
+    role_name: gpu-instances
+    policy_arn: arn:aws:iam::aws:policy/service-role/AmazonEC2ContainerServiceforEC2Role
+  aws.iam.instance_profile.present:
+    roles: [gpu-instances]
+
+gpu:
+  aws.batch.compute_environment.present:
+    type: MANAGED
+    compute_resources:
+      type: EC2
+      allocation_strategy: BEST_FIT_PROGRESSIVE # with BEST_FIT, the default, most later changes replace the environment
+      instance_types: [g5, g6]
+      ec2_configuration: [{ image_type: ECS_AL2023_NVIDIA }]
+      instance_role: ${aws.iam.instance_profile:gpu-instances:arn}
+      max_vcpus: 96
+      subnets: [subnet-0a1b2c3d, subnet-1a2b3c4d]
+      security_group_ids: [sg-0a1b2c3d]
+  aws.batch.job_queue.present:
+    priority: 10
+    compute_environment_order:
+      - { order: 1, compute_environment: gpu }
+
+train:
+  aws.batch.job_definition.present:
+    container:
+      platform: ec2
+      image: 123456789012.dkr.ecr.us-east-1.amazonaws.com/train:3.1
+      cpu: 8
+      memory: 30 GiB
+      gpu: 1
+      linux_parameters: { shared_memory_size: 8 GiB }
+      ulimits:
+        - { name: memlock, soft_limit: -1, hard_limit: -1 }
+      volumes:
+        - { name: scratch, container_path: /scratch, host: { path: /mnt/scratch } }
