@@ -16,6 +16,14 @@ export const ROLE_ARN: Rules = {
   pattern: { test: /^arn:[^:]+:iam::\d{12}:role\/.+$/, hint: "a role's ARN, such as ${aws.iam.role:ID:arn}" },
 };
 
+export const SUBNET_ID: Rules = {
+  pattern: { test: /^subnet-[\da-f]+$/, hint: "a subnet's id, such as subnet-0a1b2c3d" },
+};
+
+export const SECURITY_GROUP_ID: Rules = {
+  pattern: { test: /^sg-[\da-f]+$/, hint: "a security group's id, such as sg-0a1b2c3d" },
+};
+
 export const REQUEST_TOKEN: Rules = { role: "create-only", note: "Makes the create request idempotent." };
 
 export const eksTagging: Tagging<{ arn?: string }> = {
