@@ -21,7 +21,7 @@ export function isOutside(value: number | undefined, least: number, most: number
 }
 
 /** Those of `names` that `value` sets. */
-export function membersSet<T extends object>(value: T, names: (keyof T & string)[]): string[] {
+export function membersSet<T extends object, Name extends keyof T & string>(value: T, names: Name[]): Name[] {
   return names.filter((name) => value[name] !== undefined);
 }
 

@@ -6,11 +6,9 @@ import { hexId, isOutside, malformedId, reordered } from "../core/values.ts";
 import { trusts } from "../iam/documents.ts";
 import { visibleRole } from "../iam/records.ts";
 import { checkSubnets, invalid } from "./common.ts";
+import { checkVersion, DEFAULT_VERSION } from "./versions.ts";
 
 type Request = Wire<sdk.CreateClusterRequest>;
-
-const DEFAULT_VERSION = "1.34";
-const OLDEST_MINOR = 28;
 
 /** Checks a create request, and returns the configuration that DescribeCluster will show. */
 export function clusterConfig(cloud: Cloud, input: Request): Wire<sdk.Cluster> {
@@ -20,9 +18,9 @@ export function clusterConfig(cloud: Cloud, input: Request): Wire<sdk.Cluster> {
 
   checkRole(cloud, input.roleArn);
   checkAutoMode(input);
-  if (!/^1\.\d+$/.test(version) || Number(version.slice(2)) < OLDEST_MINOR) {
-    throw invalid(`unsupported Kubernetes version ${version}`);
-  }
+  checkRemoteNetworks(input);
+  checkEncryption(input.encryptionConfig);
+  checkVersion(version);
   if (authenticationMode === "CONFIG_MAP" && bootstrapClusterCreatorAdminPermissions === false) {
     throw invalid(
       "bootstrapClusterCreatorAdminPermissions must be true if cluster authentication mode is set to CONFIG_MAP",
@@ -38,7 +36,11 @@ export function clusterConfig(cloud: Cloud, input: Request): Wire<sdk.Cluster> {
     endpoint: `https://${id}.gr7.${cloud.region}.eks.amazonaws.com`,
     identity: { oidc: { issuer: `https://oidc.eks.${cloud.region}.amazonaws.com/id/${id}` } },
     certificateAuthority: { data: Buffer.from(`sandbox certificate ${id}`).toString("base64") },
-    resourcesVpcConfig: vpcConfig(input.resourcesVpcConfig),
+    resourcesVpcConfig: vpcConfig({
+      ...input.resourcesVpcConfig,
+      vpcId: `vpc-${hexId(17)}`,
+      clusterSecurityGroupId: `sg-${hexId(17)}`,
+    }),
     kubernetesNetworkConfig: networkConfig(input.kubernetesNetworkConfig),
     logging: logging(input.logging),
     accessConfig: { authenticationMode },
@@ -58,7 +60,12 @@ function checkRole(cloud: Cloud, arn: string): void {
   }
 }
 
-function checkAutoMode({ computeConfig, storageConfig, kubernetesNetworkConfig, accessConfig }: Request): void {
+export function checkAutoMode({
+  computeConfig,
+  storageConfig,
+  kubernetesNetworkConfig,
+  accessConfig,
+}: Partial<Request>): void {
   const parts = [computeConfig, storageConfig?.blockStorage, kubernetesNetworkConfig?.elasticLoadBalancing];
   if (!parts.some((part) => part?.enabled)) return;
   if (!parts.every((part) => part?.enabled)) {
@@ -71,7 +78,21 @@ function checkAutoMode({ computeConfig, storageConfig, kubernetesNetworkConfig, 
   }
 }
 
-function vpcConfig(request: Wire<sdk.VpcConfigRequest>): Wire<sdk.VpcConfigResponse> {
+export function checkRemoteNetworks({ remoteNetworkConfig, accessConfig }: Partial<Request>): void {
+  if (remoteNetworkConfig?.remoteNodeNetworks?.length && !accessConfig?.authenticationMode?.startsWith("API")) {
+    throw invalid("Remote networks need the authentication mode API or API_AND_CONFIG_MAP.");
+  }
+}
+
+export function checkEncryption(configs: Wire<sdk.EncryptionConfig>[] = []): void {
+  if (configs.length > 1) throw invalid("A cluster can have only one encryption configuration.");
+  for (const { provider, resources = [] } of configs) {
+    if (!/^arn:[\w-]+:kms:/.test(provider?.keyArn ?? "")) throw invalid("The keyArn must be the ARN of a KMS key.");
+    if (resources.some((name) => name !== "secrets")) throw invalid("Only secrets can be encrypted.");
+  }
+}
+
+export function vpcConfig(request: Wire<sdk.VpcConfigResponse>): Wire<sdk.VpcConfigResponse> {
   const { subnetIds = [], securityGroupIds = [], endpointPublicAccess = true, endpointPrivateAccess = false } = request;
   checkSubnets(subnetIds);
   if (new Set(subnetIds).size < 2) throw invalid("Subnets specified must be in at least two different AZs");
@@ -88,8 +109,6 @@ function vpcConfig(request: Wire<sdk.VpcConfigRequest>): Wire<sdk.VpcConfigRespo
     endpointPublicAccess,
     endpointPrivateAccess,
     publicAccessCidrs: request.publicAccessCidrs?.length ? reordered(request.publicAccessCidrs) : ["0.0.0.0/0"],
-    vpcId: `vpc-${hexId(17)}`,
-    clusterSecurityGroupId: `sg-${hexId(17)}`,
   };
 }
 
@@ -107,12 +126,13 @@ function networkConfig(
   return { ipFamily, serviceIpv4Cidr, elasticLoadBalancing };
 }
 
-/** EKS lists every log type, in a group that is on and a group that is off. */
-function logging(request: Wire<sdk.Logging> = {}): Wire<sdk.Logging> {
-  const on = new Set(request.clusterLogging?.flatMap((setup) => (setup.enabled ? (setup.types ?? []) : [])));
+/** EKS lists every log type, in a group that is on and a group that is off. The last mention of a type decides. */
+export function logging(...layers: (Wire<sdk.Logging> | undefined)[]): Wire<sdk.Logging> {
+  const setups = layers.flatMap((layer) => layer?.clusterLogging ?? []);
+  const isOn = (type: sdk.LogType): boolean => setups.findLast(({ types }) => types?.includes(type))?.enabled ?? false;
   const groups = [true, false].map((enabled) => ({
     enabled,
-    types: Object.values(sdk.LogType).filter((type) => on.has(type) === enabled),
+    types: Object.values(sdk.LogType).filter((type) => isOn(type) === enabled),
   }));
   return { clusterLogging: groups.filter(({ types }) => types.length > 0) };
 }

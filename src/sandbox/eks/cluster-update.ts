@@ -1,112 +1,103 @@
-import { randomUUID } from "node:crypto";
 import * as sdk from "@aws-sdk/client-eks";
-import { type Cloud, collection } from "../core/cloud.ts";
-import { notSimulated } from "../core/errors.ts";
+import type { Cloud } from "../core/cloud.ts";
 import { type Kind, operation, type Wire } from "../core/kind.ts";
-import type { Step } from "../core/table.ts";
-import { takePlannedFailure } from "../core/transitions.ts";
-import { invalid, isRetry, notFound } from "./common.ts";
-import { admitCreator } from "./entries.ts";
-import { type Cluster, checkNotUpdating, checkRunning, existingCluster, modeOf, within } from "./records.ts";
+import { requestedChange } from "./cluster-changes.ts";
+import { checkEncryption } from "./cluster-config.ts";
+import { invalid } from "./common.ts";
+import { admitCreator, admitNodes } from "./entries.ts";
+import {
+  type Cluster,
+  checkNotUpdating,
+  checkRunning,
+  existingCluster,
+  modeOf,
+  nodegroups,
+  versionOf,
+  within,
+} from "./records.ts";
+import { type Change, startUpdate } from "./updates.ts";
+import { checkVersion, minorOf } from "./versions.ts";
 
-interface Update extends Wire<sdk.Update> {
-  id: string;
-  requestToken?: string;
-  upcoming?: Step[];
-}
+const ROLLBACK_WINDOW_MS = 7 * 24 * 3_600_000;
 
-/** One kind of change to a cluster. */
-interface Change {
-  type: sdk.UpdateType;
-  params: Wire<sdk.UpdateParam>[];
-  config: Wire<sdk.Cluster>;
-}
-
-/** By `CLUSTER/ID`. */
-const updates = collection<Update>("eks_updates");
-
-const MODES: sdk.AuthenticationMode[] = ["CONFIG_MAP", "API_AND_CONFIG_MAP", "API"];
-const AUTO_MODE_SECTIONS = ["computeConfig", "storageConfig", "kubernetesNetworkConfig"];
-
-function modeChange(cluster: Cluster, { authenticationMode }: Wire<sdk.UpdateAccessConfigRequest>): Change {
-  const current = modeOf(cluster);
-  if (!authenticationMode || authenticationMode === current) {
-    throw invalid("Cluster is already at the desired configuration with authenticationMode");
-  }
-  if (MODES.indexOf(authenticationMode) !== MODES.indexOf(current) + 1) {
-    throw invalid(`Unsupported authentication mode update from ${current} to ${authenticationMode}`);
-  }
-  return {
-    type: "AccessConfigUpdate",
-    params: [{ type: "AuthenticationMode", value: JSON.stringify(authenticationMode) }],
-    config: { accessConfig: { authenticationMode } },
-  };
-}
-
-function requestedChange(cluster: Cluster, input: Wire<sdk.UpdateClusterConfigRequest>): Change {
-  const { name, clientRequestToken, ...sections } = input;
-  const kinds = new Set(Object.keys(sections).map((key) => (AUTO_MODE_SECTIONS.includes(key) ? "Auto Mode" : key)));
-  if (kinds.size === 0) throw invalid("The type for cluster update was not provided.");
-  if (kinds.size > 1) throw invalid("Only one type of update can be allowed.");
-  if (sections.accessConfig) return modeChange(cluster, sections.accessConfig);
-  throw notSimulated(`updating a cluster's ${[...kinds].join()}`);
-}
-
-/** The cluster turns UPDATING late, and is ACTIVE again whether or not the update succeeds. */
-function startUpdate(cloud: Cloud, cluster: Cluster, change: Change, requestToken?: string): Update {
-  const failure = takePlannedFailure(cloud, cluster);
-  const end = cloud.time(1);
-  cluster.upcoming = [
-    { at: cloud.time(1 / 3), set: { status: "UPDATING" } },
-    { at: end, set: { status: "ACTIVE", config: failure ? cluster.config : { ...cluster.config, ...change.config } } },
-  ];
-  const outcome: Wire<sdk.Update> = failure
-    ? { status: "Failed", errors: [{ errorCode: "Unknown", errorMessage: failure.reason, resourceIds: [] }] }
-    : { status: "Successful" };
-  const id = randomUUID();
-  return updates(cloud).set(`${cluster.name}/${id}`, {
-    id,
-    type: change.type,
-    params: change.params,
-    status: "InProgress",
-    createdAt: cloud.time(),
-    errors: [],
-    requestToken,
-    upcoming: [{ at: end, set: outcome }],
+function updateCluster(
+  cloud: Cloud,
+  name: string,
+  input: { clientRequestToken?: string },
+  plan: (cluster: Cluster) => Change<Cluster>,
+): { update: Wire<sdk.Update> } {
+  const cluster = existingCluster(cloud, name);
+  return startUpdate(cloud, cluster, input, () => {
+    checkRunning(cluster);
+    checkNotUpdating(cluster, "update");
+    return plan(cluster);
   });
 }
 
-function updateClusterConfig(
+function updateConfig(
   cloud: Cloud,
   input: Wire<sdk.UpdateClusterConfigRequest>,
 ): Wire<sdk.UpdateClusterConfigResponse> {
-  const cluster = existingCluster(cloud, input.name);
-  const [earlier] = updates(cloud).all({ ...within(cluster), where: (update) => isRetry(update, input) });
-  if (earlier) return { update: earlier };
-  checkRunning(cluster);
-  checkNotUpdating(cluster, "update");
-  const change = requestedChange(cluster, input);
-  if (change.type === "AccessConfigUpdate" && modeOf(cluster) === "CONFIG_MAP") admitCreator(cloud, cluster);
-  return { update: startUpdate(cloud, cluster, change, input.clientRequestToken) };
+  return updateCluster(cloud, input.name, input, (cluster) => {
+    const change = requestedChange(cluster, input);
+    if (change.type === "AccessConfigUpdate" && modeOf(cluster) === "CONFIG_MAP") {
+      admitCreator(cloud, cluster);
+      for (const group of nodegroups(cloud).all(within(cluster))) admitNodes(cloud, cluster, group);
+    }
+    return change;
+  });
 }
 
-function describeUpdate(cloud: Cloud, input: Wire<sdk.DescribeUpdateRequest>): Wire<sdk.DescribeUpdateResponse> {
-  const update = updates(cloud).get(`${existingCluster(cloud, input.name).name}/${input.updateId}`);
-  if (!update) throw notFound(`No update found for ID: ${input.updateId}`);
-  return { update };
+function versionChange(cloud: Cloud, cluster: Cluster, version: string): Change<Cluster> {
+  checkVersion(version);
+  const current = versionOf(cluster);
+  const step = minorOf(version) - minorOf(current);
+  const isRollback = step === -1 && Date.now() - Date.parse(cluster.upgradedAt ?? "") < ROLLBACK_WINDOW_MS;
+  if (step === 0) throw invalid(`Cluster is already at the desired configuration with version ${version}`);
+  if (step !== 1 && !isRollback) {
+    throw invalid(`Unsupported Kubernetes minor version update from ${current} to ${version}`);
+  }
+  const needed = isRollback ? version : current;
+  const astray = nodegroups(cloud).all({ ...within(cluster), where: (group) => group.version !== needed });
+  if (astray.length > 0) {
+    const names = astray.map(({ name }) => name).join(", ");
+    throw invalid(`Nodegroups ${names} must be updated to match version ${needed} before updating cluster version`);
+  }
+  return {
+    type: isRollback ? "VersionRollback" : "VersionUpdate",
+    params: { Version: version, PlatformVersion: cluster.config.platformVersion },
+    set: { config: { ...cluster.config, version }, upgradedAt: isRollback ? "" : cloud.time(1) },
+  };
 }
 
-function listUpdates(cloud: Cloud, input: Wire<sdk.ListUpdatesRequest>): Wire<sdk.ListUpdatesResponse> {
-  const cluster = existingCluster(cloud, input.name);
-  const page = cloud.page(updates(cloud), { ...within(cluster), limit: input.maxResults, token: input.nextToken });
-  return { updateIds: page.items.map(({ id }) => id), nextToken: page.token };
+function updateVersion(
+  cloud: Cloud,
+  input: Wire<sdk.UpdateClusterVersionRequest>,
+): Wire<sdk.UpdateClusterVersionResponse> {
+  return updateCluster(cloud, input.name, input, (cluster) => versionChange(cloud, cluster, input.version));
+}
+
+function associateEncryption(
+  cloud: Cloud,
+  input: Wire<sdk.AssociateEncryptionConfigRequest>,
+): Wire<sdk.AssociateEncryptionConfigResponse> {
+  const { encryptionConfig } = input;
+  return updateCluster(cloud, input.clusterName, input, ({ config }) => {
+    if (config.encryptionConfig?.length) throw invalid("Encryption is already enabled on this cluster.");
+    if (encryptionConfig.length === 0) throw invalid("An encryption configuration must be provided.");
+    checkEncryption(encryptionConfig);
+    return {
+      type: "AssociateEncryptionConfig",
+      params: { EncryptionConfig: encryptionConfig },
+      set: { config: { ...config, encryptionConfig } },
+    };
+  });
 }
 
 export const clusterUpdateKind: Kind = {
   operations: [
-    operation(sdk.UpdateClusterConfig$, updateClusterConfig),
-    operation(sdk.DescribeUpdate$, describeUpdate),
-    operation(sdk.ListUpdates$, listUpdates),
+    operation(sdk.UpdateClusterConfig$, updateConfig),
+    operation(sdk.UpdateClusterVersion$, updateVersion),
+    operation(sdk.AssociateEncryptionConfig$, associateEncryption),
   ],
-  cascadeDelete: (cloud, target) => updates(cloud).deleteAll(within(target)),
 };

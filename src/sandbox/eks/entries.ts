@@ -3,7 +3,7 @@ import type * as sdk from "@aws-sdk/client-eks";
 import { type Cloud, collection } from "../core/cloud.ts";
 import type { Resource, Wire } from "../core/kind.ts";
 import { invalidRequest, notFound } from "./common.ts";
-import { type Cluster, existingCluster, modeOf } from "./records.ts";
+import { type Cluster, existingCluster, modeOf, type Nodegroup } from "./records.ts";
 
 export interface AccessEntry extends Resource {
   clusterName: string;
@@ -117,4 +117,8 @@ export function admitCreator(cloud: Cloud, cluster: Cluster): void {
   if (!cluster.creatorArn) return;
   const entry = ensureEntry(cloud, cluster, cluster.creatorArn);
   associate(cloud, entry, accessPolicyArn(cloud, "AmazonEKSClusterAdminPolicy"), { type: "cluster" });
+}
+
+export function admitNodes(cloud: Cloud, cluster: Cluster, { nodeRole, amiType }: Nodegroup): void {
+  ensureEntry(cloud, cluster, nodeRole, amiType.startsWith("WINDOWS") ? "EC2_WINDOWS" : "EC2_LINUX");
 }

@@ -1,28 +1,26 @@
 import { randomUUID } from "node:crypto";
 import * as sdk from "@aws-sdk/client-eks";
-import { type Cloud, collection } from "../core/cloud.ts";
-import { type Kind, type Living, operation, type Resource, type Wire } from "../core/kind.ts";
+import type { Cloud } from "../core/cloud.ts";
+import { type Kind, operation, type Resource, type Wire } from "../core/kind.ts";
 import { mergedTags } from "../core/tags.ts";
 import { begin, beginDeletion } from "../core/transitions.ts";
 import { reordered } from "../core/values.ts";
 import { canAssume } from "../iam/records.ts";
 import { checkName, checkSubnets, inUse, invalid, isRetry, limitExceeded, notFound } from "./common.ts";
 import { ensureEntry } from "./entries.ts";
-import { type Cluster, checkNotUpdating, checkRunning, existingCluster, healthOf, modeOf, within } from "./records.ts";
+import {
+  type Cluster,
+  checkNotUpdating,
+  checkRunning,
+  existingCluster,
+  healthOf,
+  modeOf,
+  type Profile,
+  profiles,
+  within,
+} from "./records.ts";
 
 type Selector = Wire<sdk.FargateProfileSelector>;
-
-interface Profile extends Living<sdk.FargateProfileStatus> {
-  clusterName: string;
-  createdAt: string;
-  requestToken?: string;
-  podExecutionRoleArn: string;
-  subnets: string[];
-  selectors: Selector[];
-}
-
-/** By `CLUSTER/PROFILE`. */
-const profiles = collection<Profile>("eks_fargate_profiles");
 
 function detail(profile: Profile): Wire<sdk.FargateProfile> {
   const health = healthOf(profile, "InternalFailure" as const);

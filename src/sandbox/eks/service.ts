@@ -8,6 +8,7 @@ import { clusterKind } from "./cluster.ts";
 import { clusterUpdateKind } from "./cluster-update.ts";
 import { invalid } from "./common.ts";
 import { fargateProfileKind } from "./fargate-profile.ts";
+import { updateKind } from "./updates.ts";
 
 const tagging = tagCalls({
   tag: sdk.TagResource$,
@@ -20,5 +21,13 @@ const tagging = tagCalls({
 export const eks: Service = {
   name: "eks",
   invalid,
-  kinds: [clusterKind, clusterUpdateKind, fargateProfileKind, accessEntryKind, accessPolicyAssociationKind, tagging],
+  kinds: [
+    clusterKind,
+    clusterUpdateKind,
+    updateKind,
+    fargateProfileKind,
+    accessEntryKind,
+    accessPolicyAssociationKind,
+    tagging,
+  ],
 };
