@@ -8,28 +8,37 @@ import { services } from "./services.ts";
 export interface Backstage {
   /** Ends any transition. An INVALID set this way lasts through updates, until the status is set again. */
   setStatus(arn: string, status: string, reason?: string): void;
-  /** The next transition of the resource with this name, which need not exist yet, ends in this status. */
+  /**
+   * The next transition of the resource with this name, which need not exist yet, ends in this status.
+   * If it is an EKS update, the update fails with this reason instead.
+   */
   failNext(
-    kind: "compute-environment" | "job-queue" | "cluster" | "fargateprofile",
+    kind: "compute-environment" | "job-queue" | "cluster" | "fargateprofile" | "nodegroup" | "addon",
     name: string,
     status: string,
     reason: string,
   ): void;
   /** Adds `aws:*` tags. */
   addReservedTags(arn: string, tags: Tags): void;
-  /** Moves a compute environment's `desiredvCpus`. */
+  /** Moves a compute environment's `desiredvCpus`, or a node group's `desiredSize`. */
   scale(arn: string, desired: number): void;
+  /** How often a node group's nodes were replaced. */
+  rolls(nodegroupArn: string): number;
   /** Ends a job, by its id. Nothing else does, but for termination and the deletion of its queue. */
   finishJob(id: string, status?: "SUCCEEDED" | "FAILED"): void;
 }
 
 export function backstageOf(world: World, onWrite: () => void): Backstage {
-  function change(arn: string, edit: (resource: Resource) => void): void {
+  function find(arn: string): Resource {
     const [, , name, region = "", accountId = ""] = arn.split(":");
     const service = services.find((candidate) => candidate.name === name);
     const resource = service && new Cloud(world, service, accountId, region).find(arn);
     if (!resource) throw new Error(`The sandbox holds no ${arn}`);
-    edit(resource);
+    return resource;
+  }
+
+  function change(arn: string, edit: (resource: Resource) => void): void {
+    edit(find(arn));
     onWrite();
   }
 
@@ -53,10 +62,16 @@ export function backstageOf(world: World, onWrite: () => void): Backstage {
     },
     scale: (arn, desired) =>
       change(arn, (resource) => {
-        if (!("computeResources" in resource && isRecord(resource.computeResources))) {
-          throw new Error(`${arn} is not a managed compute environment`);
-        }
-        resource.computeResources.desiredvCpus = desired;
+        if ("scalingConfig" in resource && isRecord(resource.scalingConfig)) {
+          resource.scalingConfig.desiredSize = desired;
+        } else if ("computeResources" in resource && isRecord(resource.computeResources)) {
+          resource.computeResources.desiredvCpus = desired;
+        } else throw new Error(`${arn} is neither a node group nor a managed compute environment`);
       }),
+    rolls: (arn) => {
+      const resource = find(arn);
+      if (!("rolls" in resource)) throw new Error(`${arn} is not a node group`);
+      return Number(resource.rolls);
+    },
   };
 }

@@ -16,6 +16,7 @@ export interface SandboxSettings {
   maxJobQueues: number;
   maxClusters: number;
   maxFargateProfilesPerCluster: number;
+  maxNodegroupsPerCluster: number;
   maxSelectorsPerProfile: number;
   maxLabelsPerSelector: number;
 }
@@ -34,6 +35,7 @@ const DEFAULTS: SandboxSettings = {
   maxJobQueues: 50,
   maxClusters: 100,
   maxFargateProfilesPerCluster: 10,
+  maxNodegroupsPerCluster: 30,
   maxSelectorsPerProfile: 5,
   maxLabelsPerSelector: 5,
 };

@@ -48,12 +48,6 @@ function listClusters(cloud: Cloud, input: Wire<sdk.ListClustersRequest>): Wire<
   return { clusters: page.items.map(({ name }) => name), nextToken: page.token };
 }
 
-/** The sandbox cannot create node groups, so no cluster has any. */
-function listNodegroups(cloud: Cloud, input: Wire<sdk.ListNodegroupsRequest>): Wire<sdk.ListNodegroupsResponse> {
-  existingCluster(cloud, input.clusterName);
-  return { nodegroups: [] };
-}
-
 function deleteCluster(cloud: Cloud, input: Wire<sdk.DeleteClusterRequest>): Wire<sdk.DeleteClusterResponse> {
   const cluster = existingCluster(cloud, input.name);
   if (cluster.status === "DELETING") return { cluster: detail(cluster) };
@@ -72,7 +66,6 @@ export const clusterKind: Kind = {
     operation(sdk.CreateCluster$, createCluster),
     operation(sdk.DescribeCluster$, describeCluster),
     operation(sdk.ListClusters$, listClusters),
-    operation(sdk.ListNodegroups$, listNodegroups),
     operation(sdk.DeleteCluster$, deleteCluster),
   ],
   enums: {

@@ -8,6 +8,8 @@ import { clusterKind } from "./cluster.ts";
 import { clusterUpdateKind } from "./cluster-update.ts";
 import { invalid } from "./common.ts";
 import { fargateProfileKind } from "./fargate-profile.ts";
+import { nodegroupKind } from "./nodegroup.ts";
+import { nodegroupUpdateKind } from "./nodegroup-update.ts";
 import { updateKind } from "./updates.ts";
 
 const tagging = tagCalls({
@@ -26,6 +28,8 @@ export const eks: Service = {
     clusterUpdateKind,
     updateKind,
     fargateProfileKind,
+    nodegroupKind,
+    nodegroupUpdateKind,
     accessEntryKind,
     accessPolicyAssociationKind,
     tagging,
