@@ -5,12 +5,13 @@ import { batchEntryAddress, environmentAddress } from "../addresses.ts";
 import type { Operation, Review } from "../contract.ts";
 import { defineResource, type ResourceType } from "../define.ts";
 import { ACCESS_ENTRY_TYPE, type AccessEntry, accessEntryAddress } from "./compute-environment/access-entry/entry.ts";
+import { declarableEnvironments } from "./compute-environment/access-entry/export.ts";
 import { reviewAccessEntry } from "./compute-environment/access-entry/review.ts";
 import { clusterOf, type DesiredState, type Environment } from "./compute-environment/environment.ts";
 import { DESIRED_STATE, ENTRY_STATUS } from "./compute-environment/fields.ts";
 import { computeEnvironment } from "./compute-environment/index.ts";
 import { sendUpdate, TRANSIENT_ERRORS, WAITS } from "./compute-environment/operations.ts";
-import { listEnvironments, readEnvironment } from "./compute-environment/read.ts";
+import { readEnvironment } from "./compute-environment/read.ts";
 import { accessEntryRequest } from "./compute-environment/requests.ts";
 import { conditionOf } from "./status.ts";
 
@@ -38,7 +39,7 @@ export const computeEnvironmentAccessEntry: ResourceType<AccessEntry> = defineRe
 
   read: async (aws, spec) => entryOf(await readEnvironment(aws, nameIn(spec.computeEnvironment))),
   list: async (aws) =>
-    (await listEnvironments(aws))
+    (await declarableEnvironments(aws))
       .flatMap((environment) => entryOf(environment) ?? [])
       .filter((entry) => entry.desiredState),
   condition: ({ computeEnvironment: name, environment = { name } }) => conditionOf(environment),

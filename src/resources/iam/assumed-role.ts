@@ -11,7 +11,7 @@ export interface Assumer {
   /** The service principal, such as `eks.amazonaws.com`. */
   service: string;
   /** What it needs beside `sts:AssumeRole`. */
-  alsoNeeds?: string;
+  alsoNeeds?: string | readonly string[];
 }
 
 /**
@@ -40,7 +40,7 @@ export async function reviewAssumedRole(
     return;
   }
   const trust = outcome.target.AssumeRolePolicyDocument;
-  const needed = ["sts:AssumeRole", ...(assumer.alsoNeeds ? [assumer.alsoNeeds] : [])];
+  const needed = ["sts:AssumeRole", assumer.alsoNeeds ?? []].flat();
   if (trust && !holdsUnknown(trust) && !needed.every((needs) => admits(trust, assumer.service, needs))) {
     object(
       `The role '${name}' does not trust ${assumer.service}. Allow it ${needed.join(" and ")} in the role's trust policy.`,

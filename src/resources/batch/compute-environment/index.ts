@@ -12,6 +12,7 @@ import { batchArn } from "../naming.ts";
 import { conditionOf } from "../status.ts";
 import { batchTagging } from "../tagging.ts";
 import { accessEntryAddress } from "./access-entry/entry.ts";
+import { declarableEnvironments } from "./access-entry/export.ts";
 import { checkDeclared } from "./checks.ts";
 import { clusterOf, desiredStateOf, type Environment, isServiceLinked } from "./environment.ts";
 import { alignEnvironment, environmentFields } from "./fields.ts";
@@ -24,7 +25,7 @@ import {
   updateEnvironment,
   WAITS,
 } from "./operations.ts";
-import { listEnvironments, readEnvironment } from "./read.ts";
+import { readEnvironment } from "./read.ts";
 import { reviewEnvironment } from "./review.ts";
 
 export const computeEnvironment: ResourceType<Environment> = defineResource<Environment>({
@@ -49,7 +50,7 @@ export const computeEnvironment: ResourceType<Environment> = defineResource<Envi
   review: (review) => reviewEnvironment(review),
 
   read: (aws, { name }) => readEnvironment(aws, name),
-  list: (aws) => listEnvironments(aws),
+  list: (aws) => declarableEnvironments(aws),
   condition: conditionOf,
   waits: WAITS,
   transientErrors: TRANSIENT_ERRORS,

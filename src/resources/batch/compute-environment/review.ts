@@ -6,7 +6,7 @@ import type { Review } from "../../contract.ts";
 import { role } from "../../iam/role.ts";
 import { gateFindings } from "../findings.ts";
 import { reviewRelease } from "../job-queue/release.ts";
-import { reviewAccessEntry, reviewLeaving } from "./access-entry/review.ts";
+import { reviewAccessEntry, reviewBystander, reviewLeaving } from "./access-entry/review.ts";
 import { checkCreatable, checkFit } from "./checks.ts";
 import { clusterOf, desiredStateOf, type Environment, isServiceLinked } from "./environment.ts";
 import { environmentFields } from "./fields.ts";
@@ -37,6 +37,8 @@ export async function reviewEnvironment(review: Review<Environment>): Promise<vo
       cluster,
       statusPath: ENTRY_STATUS_PATH,
     });
+  } else if (cluster) {
+    await reviewBystander(review, target.name, cluster);
   } else if (desiredStateOf(desired)) {
     review.refuse(`'${target.name}' is not on an EKS cluster, so it has no access entry. Remove eks_configuration.`);
   }

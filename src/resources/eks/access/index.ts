@@ -1,5 +1,6 @@
 import type { ResourceType } from "../../define.ts";
+import { accessEntry } from "./entry.ts";
 import { accessPolicyAssociation } from "./policy-association.ts";
 
 /** Who may reach a cluster, and whom its pods may act as. */
-export const ACCESS_TYPES: readonly ResourceType[] = [accessPolicyAssociation];
+export const ACCESS_TYPES: readonly ResourceType[] = [accessEntry, accessPolicyAssociation];

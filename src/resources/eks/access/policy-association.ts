@@ -1,29 +1,32 @@
-import type { AssociateAccessPolicyRequest, AssociatedAccessPolicy } from "@aws-sdk/client-eks";
 import { nameIn } from "../../../aws/arn.ts";
 import type { Aws } from "../../../aws/aws.ts";
-import { isRefusal, unlessMissing } from "../../../aws/errors.ts";
+import { unlessDenied } from "../../../aws/errors.ts";
 import model from "../../../aws/models/eks.json" with { type: "json" };
-import { allPages, fetchEach } from "../../../aws/pages.ts";
+import { fetchEach } from "../../../aws/pages.ts";
 import { shapesOf } from "../../../aws/shapes.ts";
 import type { Struct } from "../../../schema/field.ts";
-import { isUnknown, isUnknownDoc } from "../../../schema/unknown.ts";
-import { isEmpty, type Loose } from "../../../schema/value.ts";
+import { isUnknown, isUnknownDoc, UNKNOWN } from "../../../schema/unknown.ts";
+import { isEmpty } from "../../../schema/value.ts";
 import { batchEntryAddress, clusterAddress } from "../../addresses.ts";
-import { computeEnvironment } from "../../batch/compute-environment/index.ts";
-import { computeEnvironmentAccessEntry } from "../../batch/compute-environment-access-entry.ts";
-import type { Account, Findings, Review } from "../../contract.ts";
+import { declarableBatchGrants } from "../../batch/compute-environment/access-entry/export.ts";
+import { reviewBatchGrant } from "../../batch/compute-environment/access-entry/grant.ts";
+import type { Findings, Outcome, Review } from "../../contract.ts";
 import { defineResource, type ResourceType } from "../../define.ts";
 import { authenticationModeOf } from "../cluster/authentication-mode.ts";
-import { requireCluster } from "../cluster/index.ts";
-import { clusterNames, EKS_NAME } from "../shared.ts";
+import type { Cluster } from "../cluster/index.ts";
+import { CLUSTER_BUSY, clusterNames, EKS_NAME } from "../shared.ts";
+import {
+  type AccessEntry,
+  type AccessPolicyAssociation,
+  associationsOf,
+  creatableEntriesOn,
+  entryAddress,
+  requireClusterWithEntries,
+} from "./entries.ts";
+import { accessEntry } from "./entry.ts";
+import { isBatchRole, PRINCIPAL_ARN, principalName } from "./principal.ts";
 
-type Entry = { clusterName: string; principalArn: string };
-
-export type AccessPolicyAssociation = Loose<AssociateAccessPolicyRequest & AssociatedAccessPolicy> &
-  Entry & { policyArn: string };
-
-/** Batch and EKS Auto Mode associate these with the entries that they create. */
-const ASSOCIATED_BY_AWS = ["AWSBatchClusterPolicy", "AmazonEKSAutoNodePolicy"];
+const TYPES_WITHOUT_POLICIES = ["EC2_LINUX", "EC2_WINDOWS", "FARGATE_LINUX", "HYBRID_LINUX"];
 
 export const accessPolicyAssociation: ResourceType<AccessPolicyAssociation> = defineResource<AccessPolicyAssociation>({
   type: "aws.eks.access_policy_association",
@@ -32,7 +35,8 @@ export const accessPolicyAssociation: ResourceType<AccessPolicyAssociation> = de
 
   identity: ["clusterName", "principalArn", "policyArn"],
   address: (spec) => ({ type: "aws.eks.access_policy_association", key: idOf(spec) }),
-  exportId: ({ clusterName, principalArn, policyArn }) => `${clusterName}-${nameIn(principalArn)}-${nameIn(policyArn)}`,
+  exportId: ({ clusterName, principalArn, policyArn }) =>
+    `${clusterName}-${principalName(principalArn)}-${nameIn(policyArn)}`,
   resourceId: {
     of: idOf,
     parse(id) {
@@ -42,7 +46,7 @@ export const accessPolicyAssociation: ResourceType<AccessPolicyAssociation> = de
   },
   uses: ({ clusterName, principalArn }) => [
     clusterAddress(clusterName),
-    isBatchRole(principalArn) ? batchEntryAddress(clusterName) : undefined,
+    isBatchRole(principalArn) ? batchEntryAddress(clusterName) : entryAddress({ clusterName, principalArn }),
   ],
 
   check,
@@ -51,6 +55,7 @@ export const accessPolicyAssociation: ResourceType<AccessPolicyAssociation> = de
   read: async (aws, { clusterName, principalArn, policyArn }) =>
     (await associationsOf(aws, { clusterName, principalArn })).find((found) => found.policyArn === policyArn),
   list: async (aws) => fetchEach(await clusterNames(aws), (clusterName) => declarableOn(aws, clusterName)),
+  transientErrors: [CLUSTER_BUSY],
 
   create: ({ aws }, spec) => associate(aws, spec),
   // Associating again overwrites the scope.
@@ -64,9 +69,7 @@ function fields(): Struct {
   return shapesOf(model, {
     AssociateAccessPolicyRequest: {
       clusterName: EKS_NAME,
-      principalArn: {
-        pattern: { test: /^arn:[^:]+:iam::\d{12}:.+$/, hint: "the ARN of an IAM role or user, with its path" },
-      },
+      principalArn: PRINCIPAL_ARN,
       policyArn: {
         pattern: {
           test: /^arn:[^:]+:eks::aws:cluster-access-policy\/.+$/,
@@ -83,10 +86,6 @@ function idOf({ clusterName, principalArn, policyArn }: AccessPolicyAssociation)
   return `${clusterName}#${principalArn}#${policyArn}`;
 }
 
-function isBatchRole(principalArn: string): boolean {
-  return principalArn.endsWith(":role/aws-service-role/batch.amazonaws.com/AWSServiceRoleForBatch");
-}
-
 function check({ accessScope: scope }: AccessPolicyAssociation, report: Findings): void {
   if (scope === undefined || isUnknownDoc(scope)) return;
   if (scope.type === undefined) report.error(["accessScope"], "must have a type: cluster or namespace");
@@ -100,62 +99,39 @@ function check({ accessScope: scope }: AccessPolicyAssociation, report: Findings
 
 async function review(plan: Review<AccessPolicyAssociation>): Promise<void> {
   const { clusterName, principalArn } = plan.desired;
-  if (plan.action !== "create") return;
-  const { live, target } = (await requireCluster(plan, clusterName)) ?? {};
-  if (!target) return;
+  const cluster = plan.action === "create" ? await requireClusterWithEntries(plan, clusterName) : undefined;
+  if ((plan.action === "create" && !cluster) || isUnknown(principalArn)) return;
+  if (isBatchRole(principalArn)) await unlessDenied(reviewBatchGrant(plan));
+  else if (plan.target) await unlessDenied(reviewOwnEntry(plan, cluster));
+}
 
-  if (authenticationModeOf(target) === "CONFIG_MAP") {
+/** `cluster` is given only for an association that is yet to be made. */
+async function reviewOwnEntry(plan: Review<AccessPolicyAssociation>, cluster?: Outcome<Cluster>): Promise<void> {
+  const { clusterName, principalArn } = plan.desired;
+  const key: AccessEntry = { clusterName, principalArn };
+  if (!cluster && !plan.account.declares(accessEntry, key)) return;
+  const { target, desired, action } = await plan.account.find(accessEntry, key);
+
+  if (TYPES_WITHOUT_POLICIES.includes(target?.type ?? "")) {
+    plan.refuse(`An access entry of type ${target?.type} takes no access policies. Remove this state.`);
+  } else if (action === "replace" && plan.live) {
+    plan.addChange({ path: ["associatedAt"], old: plan.live.associatedAt?.toISOString(), new: UNKNOWN });
+    plan.note("The policy is associated again, because its access entry is replaced.");
+  } else if (!target && !desired && cluster && !mayGainEntries(cluster)) {
     plan.refuse(
-      `Cluster '${clusterName}' has authentication mode CONFIG_MAP, which has no access policies. ` +
-        "Set its access_config.authentication_mode to API_AND_CONFIG_MAP.",
+      `${principalArn} has no access entry on cluster '${clusterName}'. Declare one with aws.eks.access_entry.present.`,
     );
-    return;
-  }
-  // EKS makes entries of its own, such as the creator's, when a cluster first takes them.
-  const entriesToCome = !live || authenticationModeOf(live) === "CONFIG_MAP";
-  const byBatch = isBatchRole(principalArn);
-  if (isUnknown(principalArn) || (byBatch ? managesBatch(plan.account) : entriesToCome)) return;
-  if (await whereEntriesExist(plan.account.aws.eks("DescribeAccessEntry", { clusterName, principalArn }))) return;
-  plan.refuse(
-    `${principalArn} has no access entry on cluster '${clusterName}'. ` +
-      (byBatch ? "Enable eks_configuration.access_entry on its compute environments." : "Create the entry first."),
-  );
-}
-
-function managesBatch(account: Account): boolean {
-  const states = [...account.planned(computeEnvironment), ...account.planned(computeEnvironmentAccessEntry)];
-  return states.some(({ target }) => target !== undefined);
-}
-
-/** A cluster that authenticates by ConfigMap alone has no entries, and refuses to be asked about them. */
-async function whereEntriesExist<Reply>(reply: Promise<Reply>): Promise<Reply | undefined> {
-  try {
-    return await unlessMissing(reply);
-  } catch (error) {
-    if (isRefusal(error, { code: "InvalidRequestException", message: /authentication mode/i })) return undefined;
-    throw error;
   }
 }
 
-async function associationsOf(aws: Aws, entry: Entry): Promise<AccessPolicyAssociation[]> {
-  const associations = allPages(
-    (nextToken) => aws.eks("ListAssociatedAccessPolicies", { ...entry, nextToken }),
-    (page) => page.associatedAccessPolicies?.map((found) => ({ ...found, ...entry, policyArn: found.policyArn ?? "" })),
-  );
-  return (await whereEntriesExist(associations)) ?? [];
+/** EKS makes entries of its own, such as the creator's, when a cluster first takes them. */
+function mayGainEntries({ live }: Outcome<Cluster>): boolean {
+  return !live || authenticationModeOf(live) === "CONFIG_MAP";
 }
 
 async function declarableOn(aws: Aws, clusterName: string): Promise<AccessPolicyAssociation[]> {
-  const principals = allPages(
-    (nextToken) => aws.eks("ListAccessEntries", { clusterName, nextToken }),
-    (page) => page.accessEntries,
-  );
-  // Of the service-linked roles, only Batch's leaves a policy for the user to associate.
-  const managedByUser = ((await whereEntriesExist(principals)) ?? []).filter(
-    (principalArn) => isBatchRole(principalArn) || !principalArn.includes(":role/aws-service-role/"),
-  );
-  const all = await fetchEach(managedByUser, (principalArn) => associationsOf(aws, { clusterName, principalArn }));
-  return all.filter(({ policyArn }) => !ASSOCIATED_BY_AWS.includes(nameIn(policyArn)));
+  const grants = await fetchEach(await creatableEntriesOn(aws, clusterName), (entry) => associationsOf(aws, entry));
+  return [...grants, ...(await declarableBatchGrants(aws, clusterName))];
 }
 
 async function associate(aws: Aws, spec: AccessPolicyAssociation): Promise<void> {

@@ -1,7 +1,9 @@
+import { unlessDenied } from "../../../../aws/errors.ts";
 import { isUnknown } from "../../../../schema/unknown.ts";
 import { clusterAddress } from "../../../addresses.ts";
 import type { Address, Review } from "../../../contract.ts";
-import { NAMESPACE_POLICY, uncoveredMembers } from "./coverage.ts";
+import { computeEnvironmentAccessEntry } from "../../compute-environment-access-entry.ts";
+import { coverageGap, jobsOf, NAMESPACE_POLICY, runnableWarning } from "./coverage.ts";
 import { explain, type Forecast, forecast } from "./forecast.ts";
 import { type Member, type Survey, surveyCluster } from "./survey.ts";
 
@@ -17,7 +19,8 @@ interface Subject {
 /** Says what becomes of Batch's entry, and sees to it that the run ends that way. */
 export async function reviewAccessEntry(review: Review<unknown>, subject: Subject): Promise<void> {
   if (isUnknown(subject.cluster)) return;
-  const survey = await surveyCluster(review.account, subject.cluster);
+  const survey = await unlessDenied(surveyCluster(review.account, subject.cluster));
+  if (!survey) return;
   const own = survey.members.find(({ name }) => name === subject.address.key);
   const isOwn = (address: Address | undefined): boolean =>
     address?.type === subject.address.type && address.key === subject.address.key;
@@ -52,9 +55,18 @@ export async function reviewAccessEntry(review: Review<unknown>, subject: Subjec
   if (write || isOwn(outcome.resend) || isThwarted(own, outcome)) review.note(explain(survey, outcome, own));
 
   const activates = turn >= 0 && survey.status === "INACTIVE";
-  if (outcome.status === "ACTIVE" && (activates || write?.kind === "join")) {
+  // Where a state of its own declares the entry, that one speaks for the environment.
+  if (outcome.status === "ACTIVE" && (activates || !own.declaredBy || isOwn(own.declaredBy))) {
     await reviewCoverage(review, survey, own, activates);
   }
+}
+
+/** For an environment that is on its cluster already, and whose state says nothing of the entry. */
+export async function reviewBystander(review: Review<unknown>, name: string, clusterArn: string): Promise<void> {
+  if (review.account.declares(computeEnvironmentAccessEntry, { computeEnvironment: name })) return;
+  const survey = await unlessDenied(surveyCluster(review.account, clusterArn));
+  const own = survey?.members.find((member) => member.name === name);
+  if (survey && own && forecast(survey).status === "ACTIVE") await reviewCoverage(review, survey, own, false);
 }
 
 /** Whether the entry ends otherwise than the environment asks. */
@@ -64,27 +76,25 @@ function isThwarted({ desiredState }: Member, { status }: Forecast): boolean {
 
 /** An active entry overrides aws-auth, and by itself lets Batch into no namespace. */
 async function reviewCoverage(review: Review<unknown>, survey: Survey, own: Member, activates: boolean): Promise<void> {
-  const uncovered = await uncoveredMembers(review.account, survey);
-  const stranded = activates ? uncovered.filter((member) => member.existing) : [];
-  const advice = `Associate ${NAMESPACE_POLICY} with Batch's entry in an aws.eks.access_policy_association state`;
+  const gap = await coverageGap(review.account, survey);
+  if (!gap) return;
+  const stranded = activates ? gap.members.filter((member) => member.existing) : [];
   if (stranded.length > 0) {
     const hazard =
       `Activating Batch's access entry on cluster '${survey.cluster}' overrides aws-auth, ` +
-      `and would strand the jobs of ${stranded.map(withNamespace).join(", ")}.`;
-    if (review.force) review.warn(`${hazard} ${advice}.`);
-    else review.refuse(`${hazard} ${advice}, or accept that with force: true.`);
-  } else if (uncovered.includes(own)) {
-    review.warn(`The jobs of ${withNamespace(own)} will stay RUNNABLE: Batch has no access there. ${advice}.`);
+      `and would strand the ${jobsOf(stranded)} for want of ${NAMESPACE_POLICY}.`;
+    if (review.force) review.warn(`${hazard} ${gap.remedy}`);
+    else review.refuse(`${hazard} Only \`force: true\` accepts that. ${gap.remedy}`);
+  } else if (gap.members.includes(own)) {
+    review.warn(runnableWarning([own], gap));
   }
-}
-
-function withNamespace({ name, namespace }: Member): string {
-  return `\`${name}\` (namespace ${namespace})`;
 }
 
 /** For an environment that the run takes off a cluster. */
 export async function reviewLeaving({ account, warn }: Review<unknown>, clusterArn: string): Promise<void> {
-  const { cluster, mode, status, members, writes } = await surveyCluster(account, clusterArn);
+  const survey = await unlessDenied(surveyCluster(account, clusterArn));
+  if (!survey) return;
+  const { cluster, mode, status, members, writes } = survey;
   if (members.length > 0 || status !== "ACTIVE" || mode.planned === undefined) return;
   if (writes.some(({ sends }) => sends === "DISABLED")) return;
   const remedy =
