@@ -13,6 +13,7 @@ import {
   ensureEntry,
   entryKey,
   existingEntry,
+  generatedIdentity,
   NODE_IDENTITIES,
   removeEntry,
   underEntry,
@@ -25,16 +26,23 @@ function detail(entry: AccessEntry): Wire<sdk.AccessEntry> {
   return { ...entry, accessEntryArn: entry.arn };
 }
 
-/** The sandbox has no IAM users and cannot see into other accounts, so it takes those principals to exist. */
-function checkPrincipal(cloud: Cloud, arn: string): void {
+function checkNotServiceLinked(arn: string): void {
   if (arn.includes(`:role${SERVICE_LINKED_PATH}`)) {
     throw invalid(
       "The caller is not allowed to modify access entries with a principalArn value of a Service Linked Role",
     );
   }
+}
+
+/** The sandbox has no IAM users and cannot see into other accounts, so it takes those principals to exist. */
+function checkPrincipal(cloud: Cloud, { principalArn: arn, type = "STANDARD" }: Request): void {
+  checkNotServiceLinked(arn);
   const isOurRole = arn.startsWith(cloud.arn("iam", "role/"));
   if (isOurRole ? !visibleRole(cloud, arn) : !/^arn:[\w-]+:iam::\d{12}:(root|(role|user)\/\S+)$/.test(arn)) {
     throw invalid("The specified principalArn is invalid: invalid principal.");
+  }
+  if (NODE_IDENTITIES.has(type) && !isOurRole) {
+    throw invalid(`The principal of an access entry of type ${type} must be a role in the cluster's account.`);
   }
 }
 
@@ -51,10 +59,17 @@ function checkIdentity({ type = "STANDARD", username, kubernetesGroups = [] }: R
   if (group) throw invalid(`The kubernetes group name ${group} is invalid, it cannot start with system:`);
 }
 
+/** Whichever of the username and the groups a request omits goes back to its default. */
+function setIdentity(cloud: Cloud, entry: AccessEntry, { username, kubernetesGroups }: Request): void {
+  const generated = generatedIdentity(cloud, entry.principalArn, entry.type);
+  entry.username = username || generated.username;
+  entry.kubernetesGroups = kubernetesGroups?.length ? reordered(kubernetesGroups) : generated.kubernetesGroups;
+}
+
 function createEntry(cloud: Cloud, input: Request): Wire<sdk.CreateAccessEntryResponse> {
   const cluster = clusterWithEntries(cloud, input.clusterName);
   checkRunning(cluster);
-  checkPrincipal(cloud, input.principalArn);
+  checkPrincipal(cloud, input);
   checkIdentity(input);
   const tags = mergedTags(invalid, input.tags);
   const existing = accessEntries(cloud).get(entryKey(cluster.name, input.principalArn));
@@ -64,8 +79,16 @@ function createEntry(cloud: Cloud, input: Request): Wire<sdk.CreateAccessEntryRe
   const entry = ensureEntry(cloud, cluster, input.principalArn, input.type);
   entry.tags = tags;
   entry.requestToken = input.clientRequestToken;
-  if (input.username) entry.username = input.username;
-  if (input.kubernetesGroups?.length) entry.kubernetesGroups = reordered(input.kubernetesGroups);
+  setIdentity(cloud, entry, input);
+  return { accessEntry: detail(entry) };
+}
+
+function updateEntry(cloud: Cloud, input: Wire<sdk.UpdateAccessEntryRequest>): Wire<sdk.UpdateAccessEntryResponse> {
+  const entry = existingEntry(cloud, input);
+  checkNotServiceLinked(entry.principalArn);
+  checkIdentity({ ...input, type: entry.type });
+  setIdentity(cloud, entry, input);
+  entry.modifiedAt = cloud.time();
   return { accessEntry: detail(entry) };
 }
 
@@ -103,6 +126,7 @@ export const accessEntryKind: Kind = {
     operation(sdk.CreateAccessEntry$, createEntry),
     operation(sdk.DescribeAccessEntry$, describeEntry),
     operation(sdk.ListAccessEntries$, listEntries),
+    operation(sdk.UpdateAccessEntry$, updateEntry),
     operation(sdk.DeleteAccessEntry$, deleteEntry),
   ],
   locate,

@@ -71,10 +71,20 @@ export function existingEntry(cloud: Cloud, input: { clusterName: string; princi
   return entry;
 }
 
+/** The Kubernetes identity that an entry has unless it is given another. */
+export function generatedIdentity(
+  cloud: Cloud,
+  principalArn: string,
+  type: string,
+): Pick<AccessEntry, "username" | "kubernetesGroups"> {
+  const [, account, role] = /::(\d+):role.*\/(.+)$/.exec(principalArn) ?? [];
+  const username = role ? `arn:${cloud.partition}:sts::${account}:assumed-role/${role}/{{SessionName}}` : principalArn;
+  return NODE_IDENTITIES.get(type) ?? { username, kubernetesGroups: [] };
+}
+
 export function ensureEntry(cloud: Cloud, cluster: Cluster, principalArn: string, type = "STANDARD"): AccessEntry {
   const key = entryKey(cluster.name, principalArn);
   const [, account, kind, name] = /::(\d+):(\w+)(?:.*\/(.+))?$/.exec(principalArn) ?? [];
-  const sessionArn = `arn:${cloud.partition}:sts::${account}:assumed-role/${name}/{{SessionName}}`;
   return (
     accessEntries(cloud).get(key) ??
     accessEntries(cloud).set(key, {
@@ -82,7 +92,7 @@ export function ensureEntry(cloud: Cloud, cluster: Cluster, principalArn: string
       clusterName: cluster.name,
       principalArn,
       type,
-      ...(NODE_IDENTITIES.get(type) ?? { username: kind === "role" ? sessionArn : principalArn, kubernetesGroups: [] }),
+      ...generatedIdentity(cloud, principalArn, type),
       createdAt: cloud.time(),
       modifiedAt: cloud.time(),
       tags: {},

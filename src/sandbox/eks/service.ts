@@ -4,12 +4,14 @@ import type { Service } from "../core/kind.ts";
 import { tagCalls } from "../core/tag-calls.ts";
 import { accessEntryKind } from "./access-entry.ts";
 import { accessPolicyAssociationKind } from "./access-policy-association.ts";
+import { addonKind } from "./addon.ts";
 import { clusterKind } from "./cluster.ts";
 import { clusterUpdateKind } from "./cluster-update.ts";
 import { invalid } from "./common.ts";
 import { fargateProfileKind } from "./fargate-profile.ts";
 import { nodegroupKind } from "./nodegroup.ts";
 import { nodegroupUpdateKind } from "./nodegroup-update.ts";
+import { podIdentityAssociationKind } from "./pod-identity-association.ts";
 import { updateKind } from "./updates.ts";
 
 const tagging = tagCalls({
@@ -32,6 +34,8 @@ export const eks: Service = {
     nodegroupUpdateKind,
     accessEntryKind,
     accessPolicyAssociationKind,
+    addonKind,
+    podIdentityAssociationKind,
     tagging,
   ],
 };

@@ -45,13 +45,18 @@ export function principalsOf(statement: Statement, type: "AWS" | "Service"): str
 }
 
 /** Whether a trust policy lets a service assume the role. Conditions are taken to hold. */
-export function trusts(document: PolicyDocument, service: string): boolean {
+export function trusts(document: PolicyDocument, service: string, action = "sts:AssumeRole"): boolean {
   const effects = document.Statement.filter(
     (statement) =>
       principalsOf(statement, "Service").some((principal) => principal.replace(/\.cn$/, "") === service) &&
-      listed(statement.Action).some((action) => /^(sts:AssumeRole\*?|sts:(Assume)?\*|\*)$/i.test(String(action))),
+      listed(statement.Action).some((pattern) => covers(String(pattern), action)),
   ).map((statement) => statement.Effect);
   return effects.includes("Allow") && !effects.includes("Deny");
+}
+
+function covers(pattern: string, action: string): boolean {
+  const [given, wanted] = [pattern.toLowerCase(), action.toLowerCase()];
+  return given.endsWith("*") ? wanted.startsWith(given.slice(0, -1)) : given === wanted;
 }
 
 function parseJson(text: string): unknown {
