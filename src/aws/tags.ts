@@ -19,6 +19,9 @@ export function isOwnershipTag(key: string): boolean {
   return key.startsWith("reconcile:");
 }
 
+/** On the temporary resource of a replacement: the name of the one that it stands in for. */
+export const STAND_IN_TAG = "reconcile:stands-in-for";
+
 export function owningStack(tags: Tags): string | undefined {
   return tags["aws:cloudformation:stack-name"];
 }

@@ -12,6 +12,7 @@ import { loadStates } from "./load.ts";
 
 export interface ApplyFlags extends GlobalFlags {
   test?: boolean;
+  allowReplace?: boolean;
   detailedExitcode?: boolean;
   output: "text" | "json";
 }
@@ -19,7 +20,7 @@ export interface ApplyFlags extends GlobalFlags {
 export async function applyCommand(paths: string[], flags: ApplyFlags, host: Host): Promise<number> {
   const { states } = await loadStates(paths, host);
   const report = await withCloud(flags, host, async (cloud): Promise<Report> => {
-    const planned = await plan(states, cloud);
+    const planned = await plan(states, cloud, flags);
     const gateClosed = isGateClosed(planned);
     if (flags.test) return { results: preview(planned), test: true, gateClosed };
     const results = await apply(planned, { signal: host.signal, onEvent: plainProgress(host.stderr) });

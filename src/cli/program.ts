@@ -30,6 +30,7 @@ export function createProgram(host: Host, finish: (code: number) => void): Comma
     .description("make AWS match the state files")
     .argument(...PATHS)
     .option("-t, --test", "show the changes, and write nothing")
+    .option("--allow-replace", "consent to replacing Fargate profiles and compute environments through a bridge")
     .option("--detailed-exitcode", "exit with 2 when there are changes")
     .addOption(outputOption("text", "json"))
     .action(async (paths: string[], _: unknown, command: Command) =>

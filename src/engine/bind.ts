@@ -1,4 +1,5 @@
 import { nameIn } from "../aws/arn.ts";
+import { isOwnershipTag } from "../aws/tags.ts";
 import { Problems } from "../language/problem.ts";
 import { locate, readStruct } from "../language/read.ts";
 import type { Resolver } from "../language/references.ts";
@@ -6,7 +7,7 @@ import { isNull, type Mapping, textNode } from "../language/tree.ts";
 import { formatPath, memberFor, spellingOf } from "../schema/spelling.ts";
 import { holdsUnknown, isUnknownAt } from "../schema/unknown.ts";
 import { missingMembers } from "../schema/validator.ts";
-import { type Doc, type Path, stableJson } from "../schema/value.ts";
+import { asDoc, type Doc, type Path, stableJson } from "../schema/value.ts";
 import { KEYWORD_NAMES } from "./keywords.ts";
 import type { State } from "./state.ts";
 
@@ -45,6 +46,9 @@ export function bind(state: Written, resolve: Resolver): { spec: Doc; problems: 
   };
   for (const path of missingMembers(fields, spec, type.revisioned === true))
     report("error")(path, "is required. Add it.");
+  for (const key of Object.keys(asDoc(spec.tags)).filter(isOwnershipTag)) {
+    report("error")(["tags", key], "begins with reconcile:, which marks what this tool makes by itself. Remove it");
+  }
   if (problems.errors.length === 0) type.check?.(spec, { error: report("error"), warning: report("warning") });
   return { spec, problems };
 }

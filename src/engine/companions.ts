@@ -15,7 +15,7 @@ export async function planCompanions(parent: Step, snapshot: Step["aws"]): Promi
     // A resource may be taken through two stages, one on either side of the parent.
     step.continues = steps.findLast((earlier) => keyOfStep(earlier) === keyOfStep(step));
     step.found = step.continues ? step.continues.decision.target : await companion.type.read(snapshot, companion.spec);
-    step.decision = decide(step.state, step.desired, step.found);
+    step.decision = decide(step);
     if (companion.order === "before") parent.after.add(step);
     else step.after.add(parent);
     steps.push(step);

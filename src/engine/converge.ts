@@ -1,13 +1,12 @@
 import { AwsError, isDuplicate, isNotFound } from "../aws/errors.ts";
 import { Failure } from "../failure.ts";
 import type { Phase } from "../resources/contract.ts";
-import { formatPath } from "../schema/spelling.ts";
+import { formatPath, spell } from "../schema/spelling.ts";
 import { asDoc, type Doc, isEmpty, valueAt, withValueAt } from "../schema/value.ts";
 import { addsRevision, type Decision } from "./decide.ts";
-import type { RunOptions } from "./events.ts";
-import { StepOperation } from "./operation.ts";
+import { exportable } from "./export.ts";
+import { StepOperation, type Worksite } from "./operation.ts";
 import { mayBeRepaired } from "./plan.ts";
-import { label } from "./state.ts";
 import { explainCondition, type Step } from "./step.ts";
 import { tagsIn } from "./tags.ts";
 import { sleep } from "./waiter.ts";
@@ -17,34 +16,60 @@ const SECOND_LOOKS = [0.1, 0.25, 0.5, 1, 2, 4];
 const REVALIDATIONS = 8;
 
 /** Decides again from what is live now. Throws if the gate would not have let that through. */
-export type Redecide = (found: Doc | undefined, desired: Doc) => Promise<Decision>;
+type Redecide = (found: Doc | undefined) => Promise<Decision>;
 
-/** Carries out one step's decision, and sees it through. */
+/** Brings one resource to where it should be, and sees each write through. */
 export class Convergence {
   /** The resource as last read. */
   live: Doc | undefined;
 
   constructor(
     private readonly step: Step,
-    private readonly redecide: Redecide,
-    private readonly options: RunOptions,
+    private readonly site: Worksite,
   ) {
     this.live = step.decision.live;
   }
 
-  async run(decision: Decision): Promise<void> {
+  async run(decision: Decision, redecide: Redecide): Promise<void> {
     const { action, live, target } = decision;
-    if (live && (action === "delete" || action === "replace")) await this.remove(live);
-    if (!target) return;
-    if (action === "replace") await this.reach("create", { ...decision, action: "create", live: undefined }, target);
-    else await this.reach(action === "create" ? "create" : "update", decision, this.step.desired);
+    if (!target) return this.remove();
+    if (action !== "replace") return this.reach(decision, this.step.desired, redecide);
+
+    await this.remove();
+    // Should the creation fail, this is the only record of the fields that the file does not manage.
+    const lost = spell(this.step.state.type.fields(), live && exportable(this.step.state.type, live));
+    const record = `The old one is deleted. It was: ${JSON.stringify(lost)}`;
+    this.step.notes.add(record);
+    await this.create(target);
+    this.step.notes.delete(record);
   }
 
-  private operation(phase: Phase): StepOperation {
-    return new StepOperation(this.step, phase, this.options);
+  create(target: Doc): Promise<void> {
+    return this.update({ action: "create", live: undefined, target, changes: [] }, target);
   }
 
-  private async remove(live: Doc): Promise<void> {
+  /** For a part of a larger step, which the gate has judged as a whole. */
+  update(decision: Decision, desired: Doc): Promise<void> {
+    return this.reach(decision, desired, async (found) => {
+      const again = this.compare(desired, found);
+      if (again.action === "replace") throw new Failure(`'${desired.name}' was changed meanwhile. Run again.`);
+      return again;
+    });
+  }
+
+  async lookAgain(): Promise<void> {
+    this.live = await this.operation("delete").atRest();
+  }
+
+  /** Does work that is safe to repeat, and repeats it when a write's outcome is in doubt. */
+  perform(phase: Phase, work: (operation: StepOperation) => Promise<void>): Promise<void> {
+    const attempt = (): Promise<void> => work(this.operation(phase));
+    return this.untilCertain(attempt, attempt);
+  }
+
+  async remove(): Promise<void> {
+    const { live } = this;
+    if (!live) return;
     const { type } = this.step.state;
     const operation = this.operation("delete");
     const isGone = (found: Doc | undefined): found is undefined => type.absent(found).action === "none";
@@ -57,7 +82,7 @@ export class Convergence {
     );
 
     let polls = 0;
-    await operation.waitFor(`${label(this.step.state)} to be deleted`, async () => {
+    await operation.waitFor(`${operation.subject} to be deleted`, async () => {
       const found = await operation.read();
       if (isGone(found)) return { done: undefined };
       const condition = type.condition?.(found);
@@ -69,14 +94,23 @@ export class Convergence {
     this.live = undefined;
   }
 
-  private async reach(phase: Phase, decision: Decision, desired: Doc): Promise<void> {
-    const operation = this.operation(phase);
+  private operation(phase: Phase): StepOperation {
+    return new StepOperation(this.step, phase, this.site);
+  }
+
+  private compare(desired: Doc, found: Doc | undefined): Decision {
+    const { type, keywords } = this.step.state;
+    return type.present(desired, found, { ...keywords, recreate: undefined });
+  }
+
+  private async reach(decision: Decision, desired: Doc, redecide: Redecide): Promise<void> {
+    const operation = this.operation(decision.action === "create" ? "create" : "update");
     if (decision.action !== "none") {
       await this.untilCertain(
         () => this.write(operation, decision),
-        async () => this.write(operation, await this.redecide(await operation.atRest(), desired)),
+        async () => this.write(operation, await redecide(await operation.atRest())),
       );
-      await this.verify(operation);
+      await this.verify(operation, desired);
     }
     await this.revalidate(operation);
   }
@@ -93,7 +127,7 @@ export class Convergence {
         const inDoubt = error instanceof AwsError && error.kind === "uncertain";
         const pause = SECOND_LOOKS[attempt];
         if (pause === undefined || !(inDoubt || isDuplicate(error) || isNotFound(error))) throw error;
-        await sleep(pause, this.options.signal);
+        await sleep(pause, this.site.signal);
       }
     }
   }
@@ -123,17 +157,17 @@ export class Convergence {
     }
   }
 
-  private async verify(operation: StepOperation): Promise<void> {
-    const { state, desired, warnings } = this.step;
+  private async verify(operation: StepOperation, desired: Doc): Promise<void> {
+    const { state, warnings } = this.step;
     const remaining = async (): Promise<string[]> => {
       this.live = await operation.settled();
-      const { changes } = state.type.present(desired, this.live, { ...state.keywords, recreate: undefined });
+      const { changes } = this.compare(desired, this.live);
       return changes.map(({ path }) => formatPath(state.type.fields(), path));
     };
     let differing = await remaining();
     for (const pause of SECOND_LOOKS) {
       if (differing.length === 0) return;
-      await sleep(pause, this.options.signal);
+      await sleep(pause, this.site.signal);
       differing = await remaining();
     }
     if (differing.length === 0) return;
@@ -147,7 +181,7 @@ export class Convergence {
     for (const pause of operation.pauses()) {
       const { live } = this;
       if (!live || type.condition?.(live).kind !== "unhealthy" || attempts-- === 0) return;
-      await sleep(pause, this.options.signal);
+      await sleep(pause, this.site.signal);
       const ask = async (): Promise<void> => type.revalidate?.(operation, await operation.settled());
       await this.untilCertain(ask, ask);
       this.live = await operation.settled();

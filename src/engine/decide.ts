@@ -74,10 +74,12 @@ export function addsRevision(type: Definition, { changes }: Decision): boolean {
   return type.revisioned === true && changes.some(isContent);
 }
 
-function targetOf(type: Definition, declared: Doc, live: Doc | undefined, options: DecisionOptions): Doc {
+/** The resource as a state would leave it. */
+export function targetOf(type: Definition, declared: Doc, live: Doc | undefined, options: DecisionOptions): Doc {
   const fields = type.fields();
   const desired = live && type.align ? type.align(declared, live) : declared;
-  const target = overlay(fields, type.revisioned || !live ? {} : live, desired);
+  const merged = overlay(fields, type.revisioned || !live ? {} : live, desired);
+  const target = type.applicable ? overlay(fields, type.applicable(merged), desired) : merged;
   if (fields.members.tags) target.tags = plannedTags(desired, live, options);
   const kept = live && writable(fields, { ...live, tags: plannedTags({}, live, { ...options, defaultTags: {} }) });
   const ignored = options.ignoreChanges.flatMap((pattern) => type.expandPath?.(pattern) ?? [pattern]);

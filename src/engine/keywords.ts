@@ -17,7 +17,7 @@ export interface Keywords {
   target: Target;
   ignoreChanges: Pattern[];
   /** Consent to replacement. */
-  recreate: { createBeforeDestroy: boolean } | undefined;
+  recreate: { createBeforeDestroy?: boolean } | undefined;
   force: boolean;
   timeout: Partial<Record<Phase, Partial<Wait>>>;
   defaultTags: Tags;
@@ -112,7 +112,7 @@ export function readKeywords(written: Mapping, defaults: Doc, fields: Struct, pr
     },
     ignoreChanges: patterns("ignoreChanges"),
     recreate: optional(
-      (given) => ({ createBeforeDestroy: asDoc(given).createBeforeDestroy !== false }),
+      (given) => ({ createBeforeDestroy: optional(Boolean, asDoc(given).createBeforeDestroy) }),
       own.recreateOnUpdate,
     ),
     force: own.force === true,

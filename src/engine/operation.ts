@@ -1,15 +1,21 @@
 import { awsOver, type Call, isRead } from "../aws/aws.ts";
 import { isRefusal } from "../aws/errors.ts";
 import { Failure, messageOf } from "../failure.ts";
-import type { Operation, Phase, Probe, Wait } from "../resources/contract.ts";
+import type { Address, Operation, Phase, Probe, Wait } from "../resources/contract.ts";
 import type { Doc } from "../schema/value.ts";
 import type { RunOptions } from "./events.ts";
-import { label } from "./state.ts";
+import { addressKey } from "./state.ts";
 import { explainCondition, type Step } from "./step.ts";
+import type { Turns } from "./turns.ts";
 import { pausesFor, sleep, waitFor } from "./waiter.ts";
 
 /** For types without statuses, whose only waits are for reads to catch up with writes. */
 const USUAL_WAIT: Wait = { delay: 2, maxAttempts: 60 };
+
+/** What all the steps of one run share. */
+export interface Worksite extends RunOptions {
+  turns: Turns;
+}
 
 /** One phase of one step: its calls, with the type's passing refusals retried, and its waits. */
 export class StepOperation implements Operation<Doc> {
@@ -22,7 +28,7 @@ export class StepOperation implements Operation<Doc> {
   constructor(
     private readonly step: Step,
     private readonly phase: Phase,
-    private readonly options: RunOptions,
+    private readonly site: Worksite,
   ) {
     this.aws = awsOver(step.aws, (call) => this.send(call));
     this.desired = step.desired;
@@ -34,12 +40,12 @@ export class StepOperation implements Operation<Doc> {
   readonly waitFor = <Result>(what: string, probe: Probe<Result>): Promise<Result> =>
     waitFor(what, probe, {
       pauses: this.pauses(),
-      signal: this.options.signal,
+      signal: this.site.signal,
       onStatus: (status) => this.tell(status),
     });
 
   readonly settled = (until: (live: Doc) => boolean = () => true): Promise<Doc> =>
-    this.waitFor<Doc>(`${label(this.step.state)} to settle`, async () => {
+    this.waitFor<Doc>(`${this.subject} to settle`, async () => {
       const live = await this.read();
       if (!live) return { status: "not visible" };
       const condition = this.step.state.type.condition?.(live);
@@ -47,9 +53,16 @@ export class StepOperation implements Operation<Doc> {
       return passing || !until(live) ? { status: condition ? explainCondition(condition) : "pending" } : { done: live };
     });
 
+  readonly exclusively = (address: Address, work: () => Promise<void>): Promise<void> =>
+    this.site.turns.take(addressKey(this.step.aws, address), work);
+
+  get subject(): string {
+    return `${this.step.state.type.type} '${this.desired.name}'`;
+  }
+
   /** Waits out a passing status, whether the resource is there afterwards or not. */
   atRest(): Promise<Doc | undefined> {
-    return this.waitFor(`${label(this.step.state)} to settle`, async () => {
+    return this.waitFor(`${this.subject} to settle`, async () => {
       const live = await this.read();
       const condition = live && this.step.state.type.condition?.(live);
       return condition?.kind === "busy" || condition?.kind === "deleting"
@@ -68,13 +81,13 @@ export class StepOperation implements Operation<Doc> {
   }
 
   private tell(status: string): void {
-    this.options.onEvent?.({ kind: "waiting", state: this.step.state, status });
+    this.site.onEvent?.({ kind: "waiting", state: this.step.state, status });
   }
 
   private async send(call: Call): Promise<unknown> {
     const pauses = this.pauses();
     for (let waited = 0; ; ) {
-      if (!isRead(call)) this.options.signal?.throwIfAborted();
+      if (!isRead(call)) this.site.signal?.throwIfAborted();
       try {
         return await this.step.aws.send(call);
       } catch (error) {
@@ -87,7 +100,7 @@ export class StepOperation implements Operation<Doc> {
           );
         }
         this.tell(`waiting for ${transient.waitingFor}`);
-        await sleep(pause.value, this.options.signal);
+        await sleep(pause.value, this.site.signal);
         waited += pause.value;
       }
     }

@@ -29,7 +29,7 @@ export function refuseDanglingUses(steps: readonly Step[]): void {
   const removed = groupBy(steps.filter(isAbsent), ownKeys);
   for (const step of steps) {
     for (const owner of usedKeys(step, step.decision.target).flatMap((key) => removed.get(key) ?? [])) {
-      step.refusals.add(`It uses ${label(owner.state)}, which these files declare absent. Change one of the two.`);
+      step.refusals.add(`It uses ${label(owner.state)}, which this run removes. Change one of the two.`);
     }
   }
 }

@@ -10,6 +10,7 @@ import { order, refuseDanglingUses } from "./order.ts";
 import { Reads } from "./reads.ts";
 import { resolveArguments } from "./resolve.ts";
 import { addChange, decide, review } from "./review.ts";
+import { readNamesake } from "./stand-in.ts";
 import { referenced, type State } from "./state.ts";
 import { blankStep, conditionOf, explainCondition, type Outputs, plannedOutputs, type Step } from "./step.ts";
 
@@ -20,10 +21,16 @@ export interface Plan {
   reads: Reads;
 }
 
+export interface PlanOptions {
+  /** Consent to every replacement that goes through a bridge. */
+  allowReplace?: boolean;
+}
+
 /** Reads and decides every state, and writes nothing. */
-export async function plan(states: readonly State[], cloud: Cloud): Promise<Plan> {
+export async function plan(states: readonly State[], cloud: Cloud, options: PlanOptions = {}): Promise<Plan> {
   const accounts = new Accounts();
   const declared = await Promise.all(states.map(async (state) => blankStep(state, await connect(state, cloud))));
+  for (const step of declared) if (options.allowReplace && step.state.type.bridge) step.recreate ??= {};
   const reads = new Reads(declared, accounts);
   const all = withCompanions(declared, await decideEach(declared, reads));
 
@@ -55,8 +62,9 @@ function decideEach(steps: readonly Step[], reads: Reads): Promise<Map<Step, Ste
     const lookup = reads.lookupFrom(step.aws);
     try {
       await resolveArguments(step, lookup, outputsOf);
-      step.found = await reads.of(step);
-      step.decision = decide(step.state, step.desired, step.found);
+      const namesake = readNamesake(step.state.type, lookup.aws, step.desired);
+      [step.found, step.namesake] = await Promise.all([reads.of(step), namesake]);
+      step.decision = decide(step);
       return await planCompanions(step, lookup.aws);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;

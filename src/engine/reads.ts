@@ -39,7 +39,7 @@ export class Reads {
         const step = this.byAddress.get(addressKey(aws, type.address(identity)));
         if (!step) return type.read(aws, identity);
         // The state's own turn may not have come, so this goes by what it says without references.
-        const decision = decide(step.state, step.state.draft, await this.of(step));
+        const decision = decide({ ...step, desired: step.state.draft, found: await this.of(step) });
         return decision.target && { ...identity, ...plannedOutputs({ ...step, decision }).values };
       },
     };

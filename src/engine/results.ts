@@ -68,7 +68,7 @@ export function ailment(step: Step): string | undefined {
     return `${subject(step)} is ${sentence(explainCondition(condition))} Mend the cause and run again.`;
   }
   if (condition?.kind === "failed" && action !== "replace") {
-    const next = "Mend the cause, then add recreate_on_update to the state so that it is replaced.";
+    const next = "Mend the cause, then add recreate_on_update: true to the state so that it is replaced.";
     return `${subject(step)} is ${sentence(explainCondition(condition))} ${next}`;
   }
   return undefined;

@@ -4,15 +4,19 @@ import { formatLocation } from "../language/problem.ts";
 import type { Change, Impact } from "../resources/contract.ts";
 import { formatPath } from "../schema/spelling.ts";
 import { missingMembers } from "../schema/validator.ts";
-import type { Doc } from "../schema/value.ts";
 import type { Accounts } from "./account.ts";
 import type { Decision } from "./decide.ts";
-import { label, type State } from "./state.ts";
+import { crossesBridge, decideResumed, explainBridge, standInOf } from "./stand-in.ts";
+import { label } from "./state.ts";
 import type { Step } from "./step.ts";
 import { tagsIn } from "./tags.ts";
 
-export function decide({ type, function: wanted, keywords }: State, desired: Doc, found: Doc | undefined): Decision {
-  return wanted === "present" ? type.present(desired, found, keywords) : type.absent(found);
+export function decide(step: Step): Decision {
+  const { state, desired, found, recreate } = step;
+  const options = { ...state.keywords, recreate };
+  const standIn = standInOf(step);
+  if (standIn) return decideResumed(step, standIn, options);
+  return state.function === "present" ? state.type.present(desired, found, options) : state.type.absent(found);
 }
 
 /** Adds to a step what stands against its decision, and what its type has to say of it. */
@@ -20,6 +24,7 @@ export async function review(step: Step, accounts: Accounts): Promise<void> {
   const { state, decision, desired } = step;
   const objections = [...missingArguments(step), ...impossibleChanges(step), ...missingConsent(step)];
   for (const objection of objections) step.refusals.add(objection);
+  if (crossesBridge(step) && (step.recreate || standInOf(step))) step.notes.add(explainBridge(step));
 
   const added: Change[] = [];
   try {
@@ -27,6 +32,7 @@ export async function review(step: Step, accounts: Accounts): Promise<void> {
       ...decision,
       desired,
       force: state.keywords.force,
+      bridged: crossesBridge(step),
       account: accounts.seenFrom(step.aws),
       refuse: (message) => step.refusals.add(message),
       warn: (message) => step.warnings.add(message),
@@ -80,11 +86,22 @@ function impossibleChanges(step: Step): string[] {
 }
 
 function missingConsent(step: Step): string[] {
-  const { recreate } = step.state.keywords;
-  if (step.decision.action !== "replace" || recreate?.createBeforeDestroy === false) return [];
-  const fields = changesThat("replace", step).map(({ field, reason }) => (reason ? `${field} (${reason})` : field));
-  return [
-    `Changing ${fields.join(", ")} means replacing it. To let it be deleted and then created again, ` +
-      "add recreate_on_update: {create_before_destroy: false} to the state.",
-  ];
+  const { state, decision, recreate, namesake } = step;
+  // With the old resource gone already, finishing destroys nothing.
+  if (decision.action !== "replace" || !decision.live) return [];
+  const { bridge } = state.type;
+  if (!recreate) {
+    const fields = changesThat("replace", step).map(({ field, reason }) => (reason ? `${field} (${reason})` : field));
+    const how = bridge
+      ? "To do that through a temporary one, pass --allow-replace or add"
+      : "To let it be deleted and then created again, add";
+    return [`Changing ${fields.join(", ")} means replacing it. ${how} recreate_on_update: true to the state.`];
+  }
+  if (!bridge && recreate.createBeforeDestroy) {
+    return ["It can be replaced only by deleting it first. To accept that, remove create_before_destroy: true."];
+  }
+  if (namesake && !standInOf(step) && crossesBridge(step)) {
+    return [`Its bridge needs the name '${namesake.name}', which something else has. Rename or delete that.`];
+  }
+  return [];
 }

@@ -1,7 +1,7 @@
 import type { Scope } from "../aws/aws.ts";
 import type { Location } from "../language/problem.ts";
 import type { Mapping, Scalar } from "../language/tree.ts";
-import type { Address } from "../resources/contract.ts";
+import type { Address, Definition } from "../resources/contract.ts";
 import type { ResourceType } from "../resources/define.ts";
 import type { Pattern } from "../schema/pattern.ts";
 import { holdsUnknown } from "../schema/unknown.ts";
@@ -37,7 +37,7 @@ export function referenced({ links }: State): State[] {
   return [...new Set([...links.values()].map(({ state }) => state))];
 }
 
-export function isIdentified(type: ResourceType, spec: Doc): boolean {
+export function isIdentified(type: Definition, spec: Doc): boolean {
   return type.identity.every((member) => spec[member] !== undefined && !holdsUnknown(spec[member]));
 }
 

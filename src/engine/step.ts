@@ -3,6 +3,7 @@ import type { Address, Condition } from "../resources/contract.ts";
 import { UNKNOWN } from "../schema/unknown.ts";
 import { asDoc, type Doc, isDoc, mapValues } from "../schema/value.ts";
 import { addsRevision, type Decision } from "./decide.ts";
+import type { Keywords } from "./keywords.ts";
 import { addressKey, resourceIdOf, type State } from "./state.ts";
 
 /** One state's part in a run. */
@@ -13,6 +14,10 @@ export interface Step {
   desired: Doc;
   /** What the read found, even if it is on its way out. */
   found: Doc | undefined;
+  /** For a type with a bridge: what was found under the name of its stand-in. */
+  namesake?: Doc;
+  /** Consent to replacement, from the state or from the command line. */
+  recreate: Keywords["recreate"];
   decision: Decision;
   /** The state that could not be planned, and so kept this one from being planned; itself if its own read failed. */
   unplannedFor?: State;
@@ -41,6 +46,7 @@ export function blankStep(state: State, aws: Aws): Step {
     aws,
     desired: state.draft,
     found: undefined,
+    recreate: state.keywords.recreate,
     decision: { action: "none", live: undefined, target: undefined, changes: [] },
     after: new Set(),
     reviewed: { after: [], completes: [] },

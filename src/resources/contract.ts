@@ -58,6 +58,8 @@ export interface Definition<Spec extends Doc = Doc> {
   check?(spec: Spec, report: Findings): void;
   /** Adjusts what is declared in the light of what is live, before the two are compared. */
   align?(desired: Spec, live: Spec): Spec;
+  /** Drops the members that this kind of resource does not take, so that a change of kind inherits none of them. */
+  applicable?(spec: Spec): Spec;
   /** What one change entails, where the field's `role` cannot say. */
   impact?(change: Change, transition: { live: Spec; target: Spec }): Impact | undefined;
   /** Judges a planned state, changed or not, against the account as the whole run will leave it. */
@@ -90,6 +92,8 @@ export interface Definition<Spec extends Doc = Doc> {
   /** Makes AWS look again at an unhealthy resource, after this run changed something that it uses. */
   revalidate?(operation: Operation<Spec>, live: Spec): Promise<void>;
   tagging?: Tagging<Spec>;
+  /** Lets the resource be replaced with no gap in service. Without it, replacing is deleting and then creating. */
+  bridge?: Bridge<Spec>;
 }
 
 /** Names a resource, or something that several resources provide together, within an account. */
@@ -171,6 +175,8 @@ export interface Companion {
 export interface Review<Spec> extends Planned<Spec> {
   /** The state says `force: true`. */
   force: boolean;
+  /** The state goes through a bridge: it is being replaced, or an earlier replacement is being finished. */
+  bridged: boolean;
   account: Account;
   /** Closes the gate. Say what is wrong and what to do about it. */
   refuse(message: string): void;
@@ -227,6 +233,8 @@ export interface Operation<Spec> {
   settled(until?: (live: Spec) => boolean): Promise<Spec>;
   /** Waits for anything else, within the same budget. `what` finishes "waiting for ...". */
   waitFor<Result>(what: string, probe: Probe<Result>): Promise<Result>;
+  /** Keeps the run's other operations off a resource while `work` reads and then writes it. */
+  exclusively(address: Address, work: () => Promise<void>): Promise<void>;
 }
 
 export interface Update<Spec> {
@@ -241,4 +249,14 @@ export interface Update<Spec> {
 export interface Tagging<Spec> {
   add(aws: Aws, live: Spec, tags: Record<string, string>): Promise<unknown>;
   remove(aws: Aws, live: Spec, keys: string[]): Promise<unknown>;
+}
+
+/** The engine makes a temporary twin with the new settings, which serves while the resource is deleted and created. */
+export interface Bridge<Spec> {
+  /** What tells a resource from an earlier or later one of the same name. It is kept in a tag. */
+  instanceOf(live: Spec): string;
+  /** Text members that the first steps of `delete` change. An interrupted run must not take those for the user's. */
+  disturbs?: readonly string[];
+  /** What names the resource, and so has to be pointed at the twin and back. */
+  users?: { noun: string; move(operation: Operation<Spec>, from: Spec, to: Spec): Promise<void> };
 }

@@ -93,7 +93,7 @@ describe("the gate", () => {
     await world.given(role("r"));
     const run = await world.apply({ ...absent("aws.iam.role", "r"), ...job("a", { job_role_arn: arnOf("r") }) });
     expect(run).toMatchObject({ code: 1, writes: [] });
-    expect(run.said("a")).toContain("which these files declare absent");
+    expect(run.said("a")).toContain("which this run removes");
   });
 
   test("refuses another account than the file's", async ({ world }) => {

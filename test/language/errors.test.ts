@@ -42,6 +42,7 @@ test.for([
     jobYaml("a", "secrets: [{name: X}]"),
     "f.yaml:6:17: error: container_properties.secrets[0].value_from is required",
   ],
+  ["an ownership tag", role("a", "tags: {reconcile:job-definition: x}"), "begins with reconcile:"],
   ["a tag without a value", role("a", "tags:", "  team:"), "tags.team has no value"],
   [
     "one argument in two spellings",

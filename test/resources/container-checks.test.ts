@@ -28,6 +28,10 @@ test.for([
   [["cpu: 0.5", EC2], "cpu must be at least 1 vCPU on EC2"],
   [["ephemeral_storage: 20 GiB"], "ephemeral_storage must be at least 21"],
   [["ephemeral_storage: 201"], "ephemeral_storage must be at most 200"],
+  [
+    ['logging: {driver: awslogs, options: {awslogs-group: "*"}}'],
+    "logging.options.awslogs-group must be a log group's name",
+  ],
   [["gpu: 1"], "gpu asks for a GPU, which Fargate lacks"],
   [["privileged: true"], "privileged is not supported on Fargate"],
   [["ulimits: [{name: core, soft_limit: 1, hard_limit: 1}]"], "ulimits is not supported on Fargate"],

@@ -171,7 +171,27 @@ describe("generated roles", () => {
   });
 });
 
+describe("a role that something else runs as", () => {
+  test("is not deleted without force", async ({ world }) => {
+    const [{ RoleName }] = (await world.given(short())).sent("CreateRole");
+    await world.given(short({ execution_role: RoleName }, {}, "other"));
+    const refused = await world.apply(REMOVAL);
+    expect(refused).toMatchObject({ code: 1, writes: [] });
+    expect(refused.said()).toContain("is still used by aws.batch.job_definition 'other'");
+    expect((await world.given(absent("aws.batch.job_definition", "etl", { force: true }))).wrote).toContain(
+      "DeleteRole",
+    );
+  });
+});
+
 describe("supplied roles", () => {
+  test("get a warning when the ARN has the wrong path, or the role does not trust ECS", async ({ world }) => {
+    await world.given(role("mine", { assume_role_policy_document: trustPolicy("ec2.amazonaws.com") }));
+    const said = (await world.plan(short({ job_role: "arn:aws:iam::123456789012:role/wrong/mine" }))).said("etl");
+    expect(said).toContain("has the path /, so");
+    expect(said).toContain("does not trust ecs-tasks.amazonaws.com");
+  });
+
   test("are left alone", async ({ world }) => {
     await world.given(role("mine"));
     const run = await world.given(short({ execution_role: "mine", job_role: "mine", enable_execute_command: true }));
@@ -240,6 +260,18 @@ describe("grants across revisions", () => {
       false,
     ]);
     await world.expectSettled(states);
+  });
+
+  test("keep the key of a secret's earlier version", async ({ world }) => {
+    const version = (id) => short({ secrets: { S: { secrets_manager: SECRET, version_id: id, kms_key: `k${id}` } } });
+    await world.given(version("1"));
+    expect(JSON.stringify(granted(await world.given(version("2")), "execution"))).toMatch(/key\/k1.*key\/k2/);
+  });
+
+  test("go when a raw state retires the last revision of the short form", async ({ world }) => {
+    await world.given(short({ enable_execute_command: true }));
+    await world.given(job("etl", {}, { keep_revisions: 1 }));
+    expect(await iamOf(world)).toBe("{}\n");
   });
 
   test("stay wide if the old revision could not be retired", async ({ world }) => {

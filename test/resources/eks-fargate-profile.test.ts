@@ -168,13 +168,6 @@ describe("a live profile", () => {
     expect(run.states.web.new_state).toMatchObject({ subnets: [site.subnets[1]], tags: { team: "data" } });
   });
 
-  test("is not deleted first when asked to be created first", async ({ world }) => {
-    await world.given(stack);
-    const run = await world.apply(edited({ recreate_on_update: { create_before_destroy: true } }));
-    expect(run).toMatchObject({ code: 1, writes: [] });
-    expect(run.said("web") + run.stderr).toContain("create_before_destroy");
-  });
-
   test("keeps AWS's own tags out of updates and exports, and its stack is pointed out", async ({ world }) => {
     const { states } = await world.given(stack);
     world.sandbox.backstage.addReservedTags(states.web.new_state.arn, {

@@ -9,6 +9,7 @@ import type { Loose } from "../../schema/value.ts";
 import { clusterAddress, podCapacityAddress, roleAddress } from "../addresses.ts";
 import type { Findings, Review } from "../contract.ts";
 import { defineResource, type ResourceType } from "../define.ts";
+import { reviewAssumedRole } from "../iam/assumed-role.ts";
 import { requireCluster } from "./cluster/index.ts";
 import {
   CLUSTER_BUSY,
@@ -29,6 +30,9 @@ export type FargateProfile = Loose<CreateFargateProfileRequest & SdkProfile> & {
 
 /** Of selectors in a profile, and of labels in a selector. An account can have either raised. */
 const DEFAULT_QUOTA = 5;
+
+const PODS_RESTART =
+  "Its pods will restart, up to twice. Those that the new selectors match always have a profile to run on.";
 
 export const fargateProfile: ResourceType<FargateProfile> = defineResource<FargateProfile>({
   type: "aws.eks.fargate_profile",
@@ -73,6 +77,8 @@ export const fargateProfile: ResourceType<FargateProfile> = defineResource<Farga
     await aws.eks("DeleteFargateProfile", { clusterName, fargateProfileName: name });
   },
   tagging: eksTagging,
+  // Pods find their profile by its selectors, so nothing has to be pointed at the stand-in.
+  bridge: { instanceOf: ({ createdAt }) => String(createdAt?.getTime()) },
 });
 
 export async function profileNames(aws: Aws, clusterName: string): Promise<string[]> {
@@ -130,8 +136,13 @@ async function review(plan: Review<FargateProfile>): Promise<void> {
   if (action === "create") await requireCluster(plan, desired.clusterName);
   if (action === "delete" && live?.status === "ACTIVE") plan.note("Deleting the profile stops the pods that it runs.");
   if (action === "replace" && live?.status === "ACTIVE") {
-    plan.warn("The profile's pods will be stopped, and can restart only once the new profile is active.");
+    plan.warn(
+      plan.bridged
+        ? PODS_RESTART
+        : "The profile's pods will be stopped, and can restart only once the new profile is active.",
+    );
   }
+  await reviewAssumedRole(plan, plan.target?.podExecutionRoleArn, { service: "eks-fargate-pods.amazonaws.com" });
   if (action === "replace" && desired.clientRequestToken) {
     plan.warn("EKS may refuse the new profile if client_request_token is the one that created the old. Change it.");
   }

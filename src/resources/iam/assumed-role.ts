@@ -39,6 +39,10 @@ export async function reviewAssumedRole(
       object(`There is no role '${name}'. Declare it with aws.iam.role.present, or correct the name.`);
     return;
   }
+  const path = outcome.target.Path ?? "/";
+  if (parseArn(nameOrArn) && !holdsUnknown(path) && !nameOrArn.endsWith(`:role${path}${name}`)) {
+    object(`The role '${name}' has the path ${path}, so ${nameOrArn} is not its ARN. Correct the ARN.`);
+  }
   const trust = outcome.target.AssumeRolePolicyDocument;
   const needed = ["sts:AssumeRole", assumer.alsoNeeds ?? []].flat();
   if (trust && !holdsUnknown(trust) && !needed.every((needs) => admits(trust, assumer.service, needs))) {

@@ -25,7 +25,7 @@ export function policyDocument(rules: Rules = {}): Field {
     kind: "document",
     scalars: "text",
     normalise: normalPolicy,
-    compareAs: (document) => ({ Version: IMPLIED_VERSION, ...asDoc(document) }),
+    compareAs: (document) => (isEmpty(document) ? document : { Version: IMPLIED_VERSION, ...asDoc(document) }),
     ...rules,
   };
 }

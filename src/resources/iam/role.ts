@@ -17,6 +17,7 @@ import { requirePolicy } from "./policy.ts";
 import { checkPolicy } from "./policy-checks.ts";
 import { decodePolicy, encodePolicy, policyDocument, principalsIn } from "./policy-document.ts";
 import { emptyRole, reviewRoleRemoval } from "./role-parts.ts";
+import { reviewRoleUsers } from "./role-users.ts";
 import {
   CONCURRENT_CHANGE,
   customerPolicyAddress,
@@ -134,7 +135,7 @@ async function review(plan: Review<Role>): Promise<void> {
   if (action === "update") return;
   const reserved = [live?.Path, target?.Path].find(isReservedPath);
   if (reserved) plan.refuse(`Only AWS may create or delete a role under ${reserved}. Use the service that owns it.`);
-  else if (live) await reviewRoleRemoval(plan, live.name);
+  else if (live) await Promise.all([reviewRoleRemoval(plan, live.name), reviewRoleUsers(plan, live.name)]);
 }
 
 async function update({ aws }: Operation<Role>, { live, target, patch }: Update<Role>): Promise<void> {

@@ -13,8 +13,9 @@ import { conditionOf } from "../status.ts";
 import { batchTagging } from "../tagging.ts";
 import { accessEntryAddress } from "./access-entry/entry.ts";
 import { declarableEnvironments } from "./access-entry/export.ts";
+import { moveQueues } from "./bridge.ts";
 import { checkDeclared } from "./checks.ts";
-import { clusterOf, desiredStateOf, type Environment, isServiceLinked } from "./environment.ts";
+import { applicable, clusterOf, desiredStateOf, type Environment, isServiceLinked } from "./environment.ts";
 import { alignEnvironment, environmentFields } from "./fields.ts";
 import { impactOf } from "./impact.ts";
 import {
@@ -46,6 +47,7 @@ export const computeEnvironment: ResourceType<Environment> = defineResource<Envi
 
   check: checkDeclared,
   align: alignEnvironment,
+  applicable,
   impact: impactOf,
   review: (review) => reviewEnvironment(review),
 
@@ -60,6 +62,11 @@ export const computeEnvironment: ResourceType<Environment> = defineResource<Envi
   delete: deleteEnvironment,
   revalidate: revalidateEnvironment,
   tagging: batchTagging,
+  bridge: {
+    instanceOf: ({ uuid, ecsClusterArn }) => uuid ?? nameIn(ecsClusterArn),
+    disturbs: ["state"],
+    users: { noun: "its job queues", move: moveQueues },
+  },
 });
 
 function serviceRoleOf({ serviceRole }: Environment): Address[] {

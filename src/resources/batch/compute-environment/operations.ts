@@ -1,5 +1,7 @@
 import type { Aws } from "../../../aws/aws.ts";
+import { unlessDenied } from "../../../aws/errors.ts";
 import type { Operation, Phase, TransientError, Update, Wait } from "../../contract.ts";
+import { drain, jobsOn } from "./drain.ts";
 import { type Environment, isServiceLinked } from "./environment.ts";
 import { createRequests, type UpdateRequest, updateRequest } from "./requests.ts";
 
@@ -11,7 +13,8 @@ export const WAITS: Record<Phase, Wait> = {
 };
 
 export const TRANSIENT_ERRORS: readonly TransientError[] = [
-  { message: /is being modified/, waitingFor: "another change to the compute environment" },
+  { message: /is being modified/, waitingFor: "another change to the compute environment or its queue" },
+  { message: /valid before attaching/, waitingFor: "a queue's compute environments to be VALID", withinSeconds: 120 },
   { message: /found existing JobQueue relationship/, waitingFor: "its job queues to let go of it" },
 ];
 
@@ -32,7 +35,10 @@ export function updateEnvironment({ aws }: Operation<Environment>, update: Updat
 }
 
 /** An INVALID environment may stay so once disabled, and can be deleted all the same. */
-export async function deleteEnvironment({ aws, settled }: Operation<Environment>, live: Environment): Promise<void> {
+export async function deleteEnvironment(operation: Operation<Environment>, live: Environment): Promise<void> {
+  const { aws, settled } = operation;
+  // A bridge has made sure at the gate that jobs can be seen; a plain deletion goes ahead without.
+  await drain(operation, live, (await unlessDenied(jobsOn(aws, live))) ?? []);
   if (live.state !== "DISABLED") {
     await sendUpdate(aws, live.name, { state: "DISABLED" });
     await settled(({ state }) => state === "DISABLED");

@@ -1,27 +1,37 @@
 import { nameIn } from "../../../aws/arn.ts";
 import { unlessDenied } from "../../../aws/errors.ts";
+import { standInName } from "../../../aws/names.ts";
 import { isUnknownDoc } from "../../../schema/unknown.ts";
 import { environmentAddress } from "../../addresses.ts";
 import type { Review } from "../../contract.ts";
+import { reviewAssumedRole } from "../../iam/assumed-role.ts";
 import { role } from "../../iam/role.ts";
 import { gateFindings } from "../findings.ts";
 import { reviewRelease } from "../job-queue/release.ts";
 import { reviewAccessEntry, reviewBystander, reviewLeaving } from "./access-entry/review.ts";
+import { reviewBridge } from "./bridge.ts";
 import { checkCreatable, checkFit } from "./checks.ts";
 import { clusterOf, desiredStateOf, type Environment, isServiceLinked } from "./environment.ts";
 import { environmentFields } from "./fields.ts";
 
+const BATCH = { service: "batch.amazonaws.com" };
 const ENTRY_STATUS_PATH = ["eksConfiguration", "accessEntry", "status"];
 
 export async function reviewEnvironment(review: Review<Environment>): Promise<void> {
-  const { live, target, desired, action } = review;
+  const { live, target, desired, action, bridged } = review;
+  if (bridged && target) await reviewBridge(review, target);
+  else if (action === "delete" || action === "replace") {
+    const names = bridged ? [desired.name, standInName(desired.name)] : [desired.name];
+    for (const name of names) await reviewRelease(review, environmentAddress(name), "Take it out of each queue");
+  }
   if (live && (action === "delete" || action === "replace")) {
-    await reviewRelease(review, environmentAddress(live.name), "Take it out of each queue");
-    await reviewServiceRole(review, live);
+    await reviewLostRole(review, live);
     const left = clusterOf(live);
     if (left && left !== clusterOf(target)) await reviewLeaving(review, left);
   }
   if (!target) return;
+
+  if (!isServiceLinked(target.serviceRole)) await reviewAssumedRole(review, target.serviceRole, BATCH);
 
   const isNew = action === "create" || action === "replace";
   if (action !== "none" && !isUnknownDoc(target.computeResources)) {
@@ -44,7 +54,7 @@ export async function reviewEnvironment(review: Review<Environment>): Promise<vo
   }
 }
 
-async function reviewServiceRole({ account, warn }: Review<Environment>, { serviceRole }: Environment): Promise<void> {
+async function reviewLostRole({ account, warn }: Review<Environment>, { serviceRole }: Environment): Promise<void> {
   if (isServiceLinked(serviceRole)) return;
   const name = nameIn(serviceRole);
   const outcome = await unlessDenied(account.find(role, { name }));

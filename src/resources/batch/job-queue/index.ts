@@ -1,5 +1,6 @@
 import { nameIn } from "../../../aws/arn.ts";
-import { queueAddress } from "../../addresses.ts";
+import { standInName } from "../../../aws/names.ts";
+import { environmentAddress, queueAddress } from "../../addresses.ts";
 import type { Change, Impact } from "../../contract.ts";
 import { defineResource, type ResourceType } from "../../define.ts";
 import { batchArn } from "../naming.ts";
@@ -8,7 +9,7 @@ import { batchTagging } from "../tagging.ts";
 import { checkQueue } from "./checks.ts";
 import { queueFields } from "./fields.ts";
 import { createQueue, deleteQueue, TRANSIENT_ERRORS, updateQueue, WAITS } from "./operations.ts";
-import { type Queue, usedBy } from "./queue.ts";
+import { type EnvironmentOrder, isUsing, type Queue, usedBy } from "./queue.ts";
 import { listQueues, readQueue } from "./read.ts";
 import { reviewQueue } from "./review.ts";
 
@@ -24,8 +25,7 @@ export const jobQueue: ResourceType<Queue> = defineResource<Queue>({
   uses: usedBy,
 
   check: checkQueue,
-  // Batch need not report a type, and its silence is no reason to replace a queue.
-  align: (desired, live) => (live.jobQueueType ? desired : { ...desired, jobQueueType: undefined }),
+  align,
   impact: impactOf,
   review: (review) => reviewQueue(review),
 
@@ -40,6 +40,27 @@ export const jobQueue: ResourceType<Queue> = defineResource<Queue>({
   delete: deleteQueue,
   tagging: batchTagging,
 });
+
+function align(desired: Queue, live: Queue): Queue {
+  const order = desired.computeEnvironmentOrder;
+  // A queue that is halfway over a bridge has not drifted: the environment's own state brings it back.
+  const isInPlace = ({ order: place, computeEnvironment }: EnvironmentOrder[number]): boolean => {
+    const current = nameIn(live.computeEnvironmentOrder?.find((entry) => entry.order === place)?.computeEnvironment);
+    return current === nameIn(computeEnvironment) || current === standInName(nameIn(computeEnvironment));
+  };
+  const isBridging =
+    order?.some(({ computeEnvironment }) =>
+      isUsing(live, environmentAddress(standInName(nameIn(computeEnvironment)))),
+    ) &&
+    order.length === live.computeEnvironmentOrder?.length &&
+    order.every(isInPlace);
+  return {
+    ...desired,
+    computeEnvironmentOrder: isBridging ? live.computeEnvironmentOrder : order,
+    // Batch need not report a type, and its silence is no reason to replace a queue.
+    jobQueueType: live.jobQueueType && desired.jobQueueType,
+  };
+}
 
 function impactOf(change: Change): Impact | undefined {
   if (change.path[0] !== "schedulingPolicyArn" || (change.old && change.new)) return undefined;

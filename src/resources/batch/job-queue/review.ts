@@ -60,7 +60,8 @@ async function reviewEnvironments(review: Review<Queue>, target: Queue): Promise
       return environment ?? [];
     }),
   );
-  reviewKinds(review, target, environments.flat());
+  const conflict = kindsConflict(target, environments.flat());
+  if (conflict) refuse(conflict);
 }
 
 async function reviewPolicy(review: Review<Queue>, nameOrArn: string | undefined): Promise<void> {
@@ -74,22 +75,23 @@ function refuseMissing({ refuse }: Review<Queue>, noun: string, name: string, li
   refuse(`${noun} '${name}' ${live ? "is being deleted" : "does not exist"}. Declare it, or give the queue another.`);
 }
 
-function reviewKinds({ refuse }: Review<Queue>, { jobQueueType }: Queue, environments: Environment[]): void {
+/** Why a queue cannot have these environments together, if it cannot. */
+export function kindsConflict({ jobQueueType }: Queue, environments: Environment[]): string | undefined {
   const typed = environments.flatMap((environment) => {
     const type = queueTypeFor(environment);
     return type ? [{ type, shown: `\`${environment.name}\` (${type})` }] : [];
   });
   const [first] = typed;
-  if (!first) return;
+  if (!first) return undefined;
   const listed = typed.map(({ shown }) => shown).join(", ");
   if (typed.some(({ type }) => type !== first.type)) {
-    refuse(`A job queue cannot mix kinds of compute environment: ${listed}. Give each kind its own queue.`);
-  } else if (jobQueueType && !isUnknown(jobQueueType) && jobQueueType !== first.type) {
-    refuse(
-      `A job queue of type ${jobQueueType} cannot use ${listed}. ` +
-        `Choose other environments, or set job_queue_type: ${first.type}, which replaces an existing queue.`,
-    );
+    return `A job queue cannot mix kinds of compute environment: ${listed}. Give each kind its own queue.`;
   }
+  if (!jobQueueType || isUnknown(jobQueueType) || jobQueueType === first.type) return undefined;
+  return (
+    `A job queue of type ${jobQueueType} cannot use ${listed}. ` +
+    `Choose other environments, or set job_queue_type: ${first.type}, which replaces an existing queue.`
+  );
 }
 
 /** Undefined where the environment does not tell, as an unmanaged one does not. */

@@ -78,7 +78,8 @@ function checkAmount({ type, quantity, path }: Amount, { platform }: Task, repor
 }
 
 /** Only a warning, since AWS adds sizes. */
-function checkFargateSize({ quantity: vcpus }: Amount, { quantity: mib, path }: Amount, report: Findings): void {
+function checkFargateSize(cpu: Amount, memory: Amount, report: Findings): void {
+  const [vcpus, mib] = [cpu.quantity, memory.quantity];
   if (Number.isNaN(vcpus + mib) || FARGATE_SIZES.get(vcpus)?.includes(mib)) return;
   const distance = (size: { vcpus: number; mib: number }): number =>
     Math.abs(Math.log(size.vcpus / vcpus)) + Math.abs(Math.log(size.mib / mib));
@@ -88,7 +89,7 @@ function checkFargateSize({ quantity: vcpus }: Amount, { quantity: mib, path }: 
     .slice(0, 3)
     .map((size) => `${size.vcpus} vCPU with ${size.mib} MiB`);
   report.warning(
-    path,
+    FARGATE_SIZES.has(vcpus) ? memory.path : cpu.path,
     `makes ${vcpus} vCPU with ${mib} MiB, which is no known Fargate size. Nearest: ${nearest.join(", ")}`,
   );
 }

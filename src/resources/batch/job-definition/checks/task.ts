@@ -44,6 +44,14 @@ function checkContainer({ path, value }: Located<Container>, task: Task, report:
     report.warning([...path, "readonlyRootFilesystem"], "keeps ECS Exec from working, since its agent writes there");
   }
 
+  const group = value.logConfiguration?.options?.["awslogs-group"];
+  if (group !== undefined && !/^[\w./#-]{1,512}$/.test(group)) {
+    report.error(
+      [...path, "logConfiguration", "options", "awslogs-group"],
+      "must be a log group's name, not an ARN or a pattern",
+    );
+  }
+
   const mounts = itemsAt([...path, "mountPoints"], value.mountPoints);
   checkDeclared(mounts, "sourceVolume", ["volumes", task.value.volumes], report);
   const dependencies = itemsAt([...path, "dependsOn"], value.dependsOn);

@@ -1,10 +1,10 @@
 import { parseArn, regionalArn } from "../../../../aws/arn.ts";
 import type { Scope } from "../../../../aws/aws.ts";
+import { digest } from "../../../../aws/names.ts";
 import { asDoc, type Doc, groupBy, stableJson } from "../../../../schema/value.ts";
 import { oneOrMany } from "../../../iam/policy-document.ts";
 import type { Container, Task } from "../containers.ts";
 import type { ShortContainer } from "./fields.ts";
-import { digest } from "./names.ts";
 import { parameterArn, valueFrom } from "./render.ts";
 
 /** One statement of a policy, less its effect. */
@@ -15,7 +15,7 @@ export interface Grant {
   Condition?: Doc;
 }
 
-/** A secret's ARN as a grant names it, to the key that encrypts it, if any. */
+/** A secret's version, as `versionOf` gives it, to the key that encrypts it, if any. */
 export type Keys = ReadonlyMap<string, string | undefined>;
 
 const ECR_IMAGE = /^(\d{12})\.dkr[.-]ecr(?:-fips)?\.([a-z\d-]+)\.(?:amazonaws\.com(?:\.cn)?|on\.aws)\/([^:@]+)/;
@@ -32,7 +32,9 @@ export function executionGrants(
   return containers.flatMap(({ value: container }) => [
     ...logGrants(container, scope),
     ...imageGrants(container, scope),
-    ...secretsOf(container).flatMap((source) => secretGrants(secretArn(source, scope), keyOf)),
+    ...secretsOf(container).flatMap((source) =>
+      secretGrants(secretArn(source, scope), versionOf(source, scope), keyOf),
+    ),
   ]);
 }
 
@@ -87,7 +89,8 @@ export function declaredKeys({ secrets, logging }: ShortContainer, scope: Scope)
     const secret = secretArn(valueFrom(source, scope), scope);
     // A key lies in its secret's account and region.
     const key = source.kmsKey?.replace(/^(?!arn:)/, regionalArn(parseArn(secret) ?? scope, "kms", "key/"));
-    keys.set(secret, key ?? keys.get(secret));
+    const version = versionOf(valueFrom(source, scope), scope);
+    keys.set(version, key ?? keys.get(version));
   }
   return keys;
 }
@@ -140,10 +143,15 @@ function secretArn(source: string, scope: Scope): string {
   return parseArn(source)?.service === "secretsmanager" ? source.split(":", 7).join(":") : parameterArn(source, scope);
 }
 
-function secretGrants(secret: string, keyOf: (secret: string) => string | undefined): Grant[] {
+/** Without the field. An old version of a secret stays under the key that the secret had then. */
+function versionOf(source: string, scope: Scope): string {
+  return [secretArn(source, scope), ...source.split(":").slice(8).filter(Boolean)].join(":");
+}
+
+function secretGrants(secret: string, version: string, keyOf: (secret: string) => string | undefined): Grant[] {
   const { service, region, partition } = parseArn(secret) ?? {};
-  const key = keyOf(secret);
-  const decrypt = key ? [{ Sid: keySid(secret), Action: actions("kms", "Decrypt"), Resource: key }] : [];
+  const key = keyOf(version);
+  const decrypt = key ? [{ Sid: keySid(version), Action: actions("kms", "Decrypt"), Resource: key }] : [];
   if (service !== "secretsmanager") {
     const Action = actions("ssm", "DescribeParameters", "GetParameter", "GetParameterHistory", "GetParameters");
     return [{ Action, Resource: secret }, ...decrypt];

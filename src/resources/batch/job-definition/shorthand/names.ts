@@ -1,6 +1,4 @@
-import { createHash } from "node:crypto";
-
-// These names are how later runs find what earlier ones made, so they must never change.
+import { derivedName, digest } from "../../../../aws/names.ts";
 
 export type RoleKind = "execution" | "job";
 
@@ -16,14 +14,8 @@ export function ownerTagValue({ name, region }: Owner): string {
   return `${region}/${name}`;
 }
 
-/** Keeps names apart where IAM would not: when they are cut short, or differ only in case. */
-export function digest(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 8);
-}
-
 function fitted(owner: Owner, purpose: string, limit: number): string {
-  const suffix = `-${purpose}-${owner.region}-${digest(ownerTagValue(owner))}`;
-  return owner.name.slice(0, limit - suffix.length) + suffix;
+  return derivedName(owner.name, `-${purpose}-${owner.region}-${digest(ownerTagValue(owner))}`, limit);
 }
 
 export function generatedRoleName(owner: Owner, kind: RoleKind): string {

@@ -33,12 +33,12 @@ interface Timeline {
 
 /**
  * The role and policy states that a `container` calls for, and the removal of those that no ACTIVE revision needs any
- * more. A raw `present` state has none, so that an export can manage the same roles as ordinary states.
+ * more. A raw state leaves its own roles alone, so that an export can manage them as ordinary states.
  */
 export async function roleCompanions(plan: Planned<Spec>, aws: Aws): Promise<Companion[]> {
   const { desired, target, changes } = plan;
   const container = target && desired.container;
-  if (target && !container) return [];
+  if (target && !container && retiring(plan).length === 0) return [];
 
   const owner = { name: desired.name, region: aws.region };
   // Retired revisions still tell which roles an interrupted run left grants on.
@@ -60,7 +60,8 @@ export async function roleCompanions(plan: Planned<Spec>, aws: Aws): Promise<Com
     const kind = kinds.get(arn);
     const isCurrent = target !== undefined && rolesOf([target]).includes(arn);
     const isSupplied =
-      isCurrent && [container?.executionRole, container?.jobRole].some((given) => nameIn(given) === nameIn(arn));
+      isCurrent &&
+      (!container || [container?.executionRole, container?.jobRole].some((given) => nameIn(given) === nameIn(arn)));
     if (kind && !isSupplied) return forGeneratedRole(arn, kind, isCurrent, timeline);
     return isCurrent && !container?.manageGrants ? [] : forSuppliedRole(arn, isCurrent, timeline);
   });
@@ -80,7 +81,7 @@ async function forGeneratedRole(
   if (live && !isOurs && isCurrent) {
     throw new Failure(
       `The role '${name}' exists without the tag ${OWNER_TAG}=${ownerTagValue(owner)}, so it is not this definition's ` +
-        `to change. Delete it, add that tag, or name it as container.${kind}_role.`,
+        `to change. Delete it, or name it as container.${kind}_role with manage_grants: true.`,
     );
   }
   if (!isOurs && !isCurrent) return [];

@@ -1,0 +1,302 @@
+import { describe, expect } from "vitest";
+import { ENVIRONMENT, environment, liveEnvironment, onEc2, onFargate } from "../support/environments.ts";
+import { liveJob, over, queue, submitJob } from "../support/queues.ts";
+import { DENIED, inject, role } from "../support/samples.ts";
+import { clusterStack, roleFor } from "../support/stacks.ts";
+import { absent, present, test } from "../support/world.ts";
+
+const ALLOW = "--allow-replace";
+const QUICKLY = {
+  timeout: {
+    create: { delay: 0.02, max_attempts: 500 },
+    update: { delay: 0.02, max_attempts: 500 },
+    delete: { delay: 0.02, max_attempts: 500 },
+  },
+};
+const TWIN = /^(web|ce)-bridge-[\da-f]{8}$/;
+
+/** Interrupts a run as its `count`th write arrives, which is the last that it sends. */
+async function stopAfter(world, count, states) {
+  const stop = new AbortController();
+  let writes = 0;
+  const lift = world.sandbox.intercept((call) => {
+    if (call.write && ++writes === count) stop.abort();
+  });
+  const run = await world.apply(states, ALLOW, { signal: stop.signal });
+  lift();
+  return run;
+}
+
+/** Looks at the account just before each write, and once more at the end. */
+function watch(world, look) {
+  const seen = [];
+  world.sandbox.intercept(async (call) => {
+    if (call.write) seen.push(await look());
+  });
+  return async () => [...seen, await look()];
+}
+
+const profiles = {
+  stack: { ...clusterStack("main"), ...roleFor("pods", "eks-fargate-pods.amazonaws.com") },
+  state: (namespaces, args = {}) =>
+    present("aws.eks.fargate_profile", "web", {
+      cluster_name: "main",
+      selectors: namespaces.map((namespace) => ({ namespace })),
+      ...QUICKLY,
+      ...args,
+    }),
+  async setUp(world) {
+    const unmanaged = { pod_execution_role_arn: "${aws.iam.role:pods:arn}", tags: { owner: "ops" } };
+    await world.given({ ...this.stack, ...this.state(["web", "old"], unmanaged) });
+  },
+  get edited() {
+    return this.state(["web", "jobs"]);
+  },
+  writes: ["CreateFargateProfile", "DeleteFargateProfile", "CreateFargateProfile", "DeleteFargateProfile"],
+  async all({ eks }) {
+    const { fargateProfileNames } = await eks.listFargateProfiles({ clusterName: "main" });
+    const replies = fargateProfileNames.map((fargateProfileName) =>
+      eks.describeFargateProfile({ clusterName: "main", fargateProfileName }).catch(() => ({})),
+    );
+    return (await Promise.all(replies)).flatMap((reply) => reply.fargateProfile ?? []);
+  },
+  async isCovered(world) {
+    return (await this.all(world)).some(
+      ({ status, selectors }) => status === "ACTIVE" && selectors.some(({ namespace }) => namespace === "web"),
+    );
+  },
+  async expectDone(world) {
+    const [only, ...others] = await this.all(world);
+    expect(others).toEqual([]);
+    expect(only).toMatchObject({ fargateProfileName: "web", status: "ACTIVE" });
+    expect(only.tags).toEqual({ owner: "ops" });
+    expect(only.selectors.map(({ namespace }) => namespace).sort()).toEqual(["jobs", "web"]);
+  },
+};
+
+const bestFit = (resources = {}, args = {}) => onEc2({ allocation_strategy: "BEST_FIT", ...resources }, args);
+
+const environments = {
+  state: (instance_types, args = {}) => ({
+    ...environment("ce", { compute_resources: { instance_types }, ...QUICKLY, ...args }),
+    ...queue("declared", over("ce")),
+  }),
+  async setUp(world) {
+    const unmanaged = { tags: { owner: "ops" }, update_policy: { job_execution_timeout_minutes: 5 } };
+    await world.given({
+      ...environment("ce", bestFit({}, unmanaged)),
+      ...environment("a", bestFit()),
+      ...environment("b", bestFit()),
+      ...queue("declared", over("ce")),
+      ...queue("full", over("a", "ce", "b")),
+    });
+  },
+  get edited() {
+    return this.state(["r6i"]);
+  },
+  writes: [
+    ...[
+      "CreateComputeEnvironment",
+      "UpdateComputeEnvironment",
+      "UpdateJobQueue",
+      "UpdateJobQueue",
+      "UpdateComputeEnvironment",
+      "DeleteComputeEnvironment",
+    ],
+    ...[
+      "CreateComputeEnvironment",
+      "UpdateComputeEnvironment",
+      "UpdateJobQueue",
+      "UpdateJobQueue",
+      "UpdateComputeEnvironment",
+      "DeleteComputeEnvironment",
+    ],
+  ],
+  async isCovered({ batch }) {
+    const { jobQueues } = await batch.describeJobQueues({});
+    const { computeEnvironments } = await batch.describeComputeEnvironments({});
+    const serving = computeEnvironments
+      .filter(({ state, status }) => state === "ENABLED" && status === "VALID")
+      .map((found) => found.computeEnvironmentArn);
+    return jobQueues.every(
+      ({ state, computeEnvironmentOrder }) =>
+        state === "ENABLED" && computeEnvironmentOrder.every((entry) => serving.includes(entry.computeEnvironment)),
+    );
+  },
+  async orders({ batch }) {
+    const { jobQueues } = await batch.describeJobQueues({});
+    const names = (found) =>
+      found.computeEnvironmentOrder
+        .toSorted((x, y) => x.order - y.order)
+        .map((entry) => entry.computeEnvironment.split("/")[1]);
+    return Object.fromEntries(jobQueues.map((found) => [found.jobQueueName, names(found)]));
+  },
+  async names({ batch }) {
+    const { computeEnvironments } = await batch.describeComputeEnvironments({});
+    return computeEnvironments
+      .filter(({ status }) => status !== "DELETED")
+      .map((found) => found.computeEnvironmentName)
+      .sort();
+  },
+  async expectDone(world, instanceTypes = ["r6i"]) {
+    expect(await this.names(world)).toEqual(["a", "b", "ce"]);
+    expect(await this.orders(world)).toEqual({ declared: ["ce"], full: ["a", "ce", "b"] });
+    const live = await liveEnvironment(world, "ce");
+    expect(live).toMatchObject({ state: "ENABLED", status: "VALID", updatePolicy: { jobExecutionTimeoutMinutes: 5 } });
+    expect(live.computeResources.instanceTypes.sort()).toEqual(instanceTypes);
+    expect(live.tags).toEqual({ owner: "ops" });
+  },
+};
+
+describe.for(Object.entries({ "a Fargate profile": profiles, "a compute environment under queues": environments }))(
+  "%s",
+  ([, kind]) => {
+    test("is replaced through a bridge, as the plan says", async ({ world }) => {
+      await kind.setUp(world);
+      expect(await world.apply(kind.edited)).toMatchObject({ code: 1, writes: [] });
+      const plan = await world.plan(kind.edited, ALLOW);
+      expect(plan.said()).toMatch(/Replaced through a bridge: create '\w+-bridge-/);
+      expect(plan.said()).toMatch(/pods will restart|Moves these job queues: `declared`, `full`/);
+      const run = await world.given(kind.edited, ALLOW);
+      expect(run).toMatchObject({ actions: plan.actions, wrote: kind.writes });
+      await kind.expectDone(world);
+      await world.expectSettled(kind.edited);
+    });
+
+    test.for(kind.writes.map((_, index) => index + 1))(
+      "is finished by a rerun when stopped after write %i",
+      async (count, { world }) => {
+        await kind.setUp(world);
+        world.sandbox.settings.transitionMs = 40;
+        const coverage = watch(world, () => kind.isCovered(world));
+        const stopped = await stopAfter(world, count, kind.edited);
+        expect(stopped).toMatchObject({ code: 130, wrote: kind.writes.slice(0, count) });
+
+        const plan = await world.plan(kind.edited, ALLOW);
+        if (count < kind.writes.length) expect(plan.said()).toContain("Finishes an earlier run's replacement");
+        const rerun = await world.given(kind.edited, ALLOW);
+        expect(rerun.wrote).toEqual(kind.writes.slice(count));
+        expect(await coverage()).not.toContain(false);
+        await kind.expectDone(world);
+        await world.expectSettled(kind.edited);
+      },
+    );
+  },
+);
+
+describe("a compute environment's bridge", () => {
+  const twinOf = async (world) => (await environments.names(world)).find((name) => TWIN.test(name));
+
+  test("leaves the old environment serving when the new settings come up INVALID", async ({ world }) => {
+    await world.given({ ...environment("ce", bestFit()), ...queue("declared", over("ce")) });
+    const [twin] = (await world.plan(environments.edited, ALLOW)).said().match(/ce-bridge-\w+/);
+    world.sandbox.backstage.failNext("compute-environment", twin, "INVALID", "no such AMI");
+    const run = await world.apply(environments.edited, ALLOW);
+    expect(run.said("ce")).toContain(
+      "The new settings came up INVALID: no such AMI. 'ce' is untouched and still serving.",
+    );
+    expect(run.wrote).not.toContain("UpdateJobQueue");
+    expect(await environments.names(world)).toEqual(["ce"]);
+    expect(await environments.isCovered(world)).toBe(true);
+  });
+
+  test("ends no job: both environments stay when a drain runs out of time", async ({ world }) => {
+    await environments.setUp(world);
+    const impatient = environments.state(["r6i"], { timeout: { delete: { delay: 0.01, max_attempts: 3 } } });
+    const first = await submitJob(world, "declared");
+    expect((await world.plan(impatient, ALLOW)).said("ce")).toContain("Waits for its running jobs (1)");
+    const stuck = await world.apply(impatient, ALLOW);
+    expect(stuck.said("ce")).toMatch(/Gave up waiting for the jobs on 'ce' to end.*1 still running/);
+    expect(await environments.names(world)).toEqual(["a", "b", "ce", expect.stringMatching(TWIN)]);
+
+    // The twin takes the next job, which holds up only the twin's own deletion.
+    const second = await submitJob(world, "declared");
+    world.sandbox.backstage.finishJob(first.jobId);
+    expect((await world.apply(impatient, ALLOW)).said("ce")).toMatch(/jobs on 'ce-bridge-\w+' to end/);
+    expect((await liveJob(world, second)).status).toBe("RUNNING");
+
+    world.sandbox.backstage.finishJob(second.jobId);
+    await world.given(impatient);
+    await environments.expectDone(world);
+  });
+
+  test("is refused where it would mix EC2 with Fargate in a queue", async ({ world }) => {
+    await environments.setUp(world);
+    const run = await world.apply(environment("ce", onFargate()), ALLOW);
+    expect(run).toMatchObject({ code: 1, writes: [] });
+    expect(run.said("ce")).toMatch(/job queue `full`\. A job queue cannot mix kinds/);
+    expect(run.states.ce.changes.old.compute_resources).toMatchObject({ instance_types: ["c6i", "m6i"] });
+  });
+
+  test("is walked back when the file is reverted halfway", async ({ world }) => {
+    await environments.setUp(world);
+    await stopAfter(world, 5, environments.edited);
+    const run = await world.given(environments.state(["m6i", "c6i"]));
+    expect(run.wrote).not.toContain("CreateComputeEnvironment");
+    await environments.expectDone(world, ["c6i", "m6i"]);
+  });
+
+  test.for([3, 5, 6, 9])("follows a file that changes again after write %i", async (count, { world }) => {
+    await environments.setUp(world);
+    const coverage = watch(world, () => environments.isCovered(world));
+    await stopAfter(world, count, environments.edited);
+    await world.given(environments.state(["x2i"]), ALLOW);
+    expect(await coverage()).not.toContain(false);
+    await environments.expectDone(world, ["x2i"]);
+  });
+
+  test("is cleared away by absent, and left out of describe", async ({ world }) => {
+    await world.given(environment("ce", bestFit()));
+    await stopAfter(world, 1, environment("ce", bestFit({ instance_types: ["r6i"] })));
+    expect(await twinOf(world)).toBeDefined();
+    expect(await world.describe(ENVIRONMENT)).not.toContain("bridge");
+    await world.given(absent(ENVIRONMENT, "ce"));
+    expect(await environments.names(world)).toEqual([]);
+  });
+
+  test("never touches a namesake of its twin that lacks the tag", async ({ world }) => {
+    await environments.setUp(world);
+    const [twin] = (await world.plan(environments.edited, ALLOW)).said().match(/ce-bridge-\w+/);
+    await world.given(environment(twin, bestFit()));
+    await world.expectSettled(environments.state(["m6i", "c6i"]));
+    const run = await world.apply(environments.edited, ALLOW);
+    expect(run).toMatchObject({ code: 1, writes: [] });
+    expect(run.said("ce")).toContain("which something else has");
+  });
+
+  test("takes turns with another bridge under the same queue", async ({ world }) => {
+    await environments.setUp(world);
+    await world.given({ ...environments.edited, ...environment("a", bestFit({ instance_types: ["r6i"] })) }, ALLOW);
+    await environments.expectDone(world);
+  });
+});
+
+describe("without a bridge", () => {
+  test("--allow-replace is no consent, and recreate_on_update: true is", async ({ world }) => {
+    await world.given(role("r"));
+    expect(await world.apply(role("r", { path: "/x/" }), ALLOW)).toMatchObject({ code: 1, writes: [] });
+    expect((await world.given(role("r", { path: "/x/", recreate_on_update: true }))).wrote).toEqual([
+      "DeleteRole",
+      "CreateRole",
+    ]);
+  });
+
+  test("a role that is missing stops the replacement before the delete", async ({ world }) => {
+    await profiles.setUp(world);
+    const args = {
+      pod_execution_role_arn: "arn:aws:iam::123456789012:role/podz",
+      recreate_on_update: { create_before_destroy: false },
+    };
+    const run = await world.apply(profiles.state(["web"], args));
+    expect(run).toMatchObject({ code: 1, writes: [] });
+    expect(run.said()).toContain("There is no role 'podz'");
+  });
+
+  test("a creation that fails after the delete prints what the resource was", async ({ world }) => {
+    await world.given(role("r", { description: "theirs" }));
+    inject(world, "CreateRole", DENIED);
+    const run = await world.apply(role("r", { path: "/x/", recreate_on_update: true }));
+    expect(run.said()).toMatch(/The old one is deleted\. It was: .*"description":"theirs"/);
+    expect(run.states.r.new_state).toBeNull();
+  });
+});
