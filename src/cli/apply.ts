@@ -6,19 +6,32 @@ import { plainProgress } from "../output/progress.ts";
 import type { Report } from "../output/report.ts";
 import { painterFor } from "../output/terminal.ts";
 import { renderText, renderWarnings } from "../output/text.ts";
+import { outputOption, type Subcommand } from "./command.ts";
 import { withCloud } from "./connect.ts";
 import { EXIT, type GlobalFlags, type Host } from "./host.ts";
-import { loadStates } from "./load.ts";
+import { type LoadFlags, loadStates, takingStateFiles } from "./load.ts";
 
-export interface ApplyFlags extends GlobalFlags {
+interface ApplyFlags extends GlobalFlags, LoadFlags {
   test?: boolean;
   allowReplace?: boolean;
   detailedExitcode?: boolean;
   output: "text" | "json";
 }
 
-export async function applyCommand(paths: string[], flags: ApplyFlags, host: Host): Promise<number> {
-  const { states } = await loadStates(paths, host);
+export const applyCommand: Subcommand<ApplyFlags> = {
+  declare: (program) =>
+    takingStateFiles(program.command("apply"))
+      .alias("state")
+      .description("make AWS match the state files")
+      .option("-t, --test", "show the changes, and write nothing")
+      .option("--allow-replace", "consent to replacing Fargate profiles and compute environments through a bridge")
+      .option("--detailed-exitcode", "exit with 2 when there are changes")
+      .addOption(outputOption("text", "json")),
+  run,
+};
+
+async function run(paths: string[], flags: ApplyFlags, host: Host): Promise<number> {
+  const { states } = await loadStates(paths, flags, host);
   const report = await withCloud(flags, host, async (cloud): Promise<Report> => {
     const planned = await plan(states, cloud, flags);
     const gateClosed = isGateClosed(planned);

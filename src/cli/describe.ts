@@ -6,14 +6,25 @@ import type { ResourceType } from "../resources/define.ts";
 import { RESOURCE_TYPES } from "../resources/registry.ts";
 import { globMatcher } from "../schema/pattern.ts";
 import { suggest } from "../schema/suggest.ts";
+import { outputOption, type Subcommand } from "./command.ts";
 import { withCloud } from "./connect.ts";
 import { EXIT, type GlobalFlags, type Host } from "./host.ts";
 
-export interface DescribeFlags extends GlobalFlags {
+interface DescribeFlags extends GlobalFlags {
   output: "yaml" | "json";
 }
 
-export async function describeCommand(globs: string[], flags: DescribeFlags, host: Host): Promise<number> {
+export const describeCommand: Subcommand<DescribeFlags> = {
+  declare: (program) =>
+    program
+      .command("describe")
+      .description("print what exists as a state file")
+      .argument("[types...]", "types or globs, such as 'aws.batch.*'; all by default")
+      .addOption(outputOption("yaml", "json")),
+  run,
+};
+
+async function run(globs: string[], flags: DescribeFlags, host: Host): Promise<number> {
   const types = typesMatching(globs);
   const states = await withCloud(flags, host, async (cloud) => describeAccount(await cloud.connect(), types));
   host.stdout.write(flags.output === "json" ? renderJson(Object.fromEntries(states)) : renderStateFile(states));

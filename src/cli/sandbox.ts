@@ -1,12 +1,22 @@
 import { once } from "node:events";
 import { Failure, messageOf } from "../failure.ts";
+import { type Subcommand, wholeNumber } from "./command.ts";
 import { EXIT, type Host } from "./host.ts";
 
-export interface SandboxFlags {
+interface SandboxFlags {
   port: number;
 }
 
-export async function sandboxCommand({ port }: SandboxFlags, host: Host): Promise<number> {
+export const sandboxCommand: Subcommand<SandboxFlags> = {
+  declare: (program) =>
+    program
+      .command("sandbox")
+      .description("serve a simulated AWS on 127.0.0.1, in memory")
+      .option("--port <n>", "the port; 0 picks a free one", wholeNumber(0, 65_535), 0),
+  run,
+};
+
+async function run(_: string[], { port }: SandboxFlags, host: Host): Promise<number> {
   const { startSandbox } = await import("../sandbox/server.ts");
   const sandbox = await startSandbox({ port }).catch((error: unknown) => {
     throw new Failure(
