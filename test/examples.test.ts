@@ -46,6 +46,25 @@ describe("the example stack", () => {
     },
   );
 
+  test("stands up Batch on EKS in one run, exports it, and removes it in one run", async ({ world, elsewhere }) => {
+    const text = readFileSync(join(FOLDER, "batch-on-eks.yaml"), "utf8");
+    expect(text).not.toContain("require");
+    // With statuses that last, a step taken out of order is refused.
+    world.sandbox.settings.transitionMs = 20;
+    expect((await world.given(text)).stderr).not.toMatch(/warning/i);
+    expect((await world.expectSettled(text)).stderr).not.toMatch(/warning/i);
+
+    const exported = await world.describe();
+    await world.expectSettled(exported);
+    await elsewhere.given(exported);
+    expect(await elsewhere.describe()).toBe(exported);
+
+    const removal = text.replaceAll(".present:", ".absent:");
+    await world.given(removal);
+    expect(await world.describe()).toBe("{}\n");
+    await world.expectSettled(removal);
+  });
+
   test.for(FILES.map((file) => basename(file)))("pins %s to the sandbox's account", (name) => {
     expect(parse(readFileSync(join(FOLDER, name), "utf8")).DEFAULTS).toEqual({ account_id: ACCOUNT, region: REGION });
   });

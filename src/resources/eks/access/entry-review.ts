@@ -2,9 +2,12 @@ import { nameIn } from "../../../aws/arn.ts";
 import { unlessDenied } from "../../../aws/errors.ts";
 import { isUnknown } from "../../../schema/unknown.ts";
 import { isEmpty } from "../../../schema/value.ts";
+import { clusterOf } from "../../batch/compute-environment/environment.ts";
+import { computeEnvironment } from "../../batch/compute-environment/index.ts";
 import type { Outcome, Review } from "../../contract.ts";
 import { type Role, role } from "../../iam/role.ts";
 import { fargateProfile } from "../fargate-profile.ts";
+import { nodegroup } from "../nodegroup/index.ts";
 import { type AccessEntry, associationsOf, describeGrant, isForNodes, requireClusterWithEntries } from "./entries.ts";
 import { accessEntry } from "./entry.ts";
 import { accessPolicyAssociation } from "./policy-association.ts";
@@ -81,12 +84,23 @@ async function reviewRemoval(plan: Plan, live: AccessEntry): Promise<void> {
   if (lost.length > 0) plan.warn(`Deleting the entry also removes its access policies: ${lost.join(", ")}.`);
   if (!isForNodes(live)) return;
   plan.note(`Nodes that run as '${nameIn(live.principalArn)}' cannot reach the cluster without their entry.`);
+  waitForNodes(plan, live);
+}
 
-  // Nodes need their entry until they have drained.
-  for (const { live: profile, action } of plan.account.planned(fargateProfile)) {
-    if (action === "delete" && profile?.podExecutionRoleArn === live.principalArn) {
-      plan.after(fargateProfile.address(profile));
-    }
+/** Nodes need their entry until they have drained, so whatever the run takes off the cluster goes first. */
+function waitForNodes(plan: Plan, live: AccessEntry): void {
+  const { clusterName, principalArn } = live;
+  for (const { live: profile, target } of plan.account.planned(fargateProfile)) {
+    const usesEntry = profile?.clusterName === clusterName && profile.podExecutionRoleArn === principalArn;
+    if (usesEntry && target?.podExecutionRoleArn !== principalArn) plan.after(fargateProfile.address(profile));
+  }
+  for (const { live: group, target } of plan.account.planned(nodegroup)) {
+    const usesEntry = group?.clusterName === clusterName && group.nodeRole === principalArn;
+    if (usesEntry && target?.nodeRole !== principalArn) plan.after(nodegroup.address(group));
+  }
+  for (const { live: environment, action } of plan.account.planned(computeEnvironment)) {
+    const leaves = environment && action === "delete" && nameIn(clusterOf(environment)) === clusterName;
+    if (leaves) plan.after(computeEnvironment.address(environment));
   }
 }
 

@@ -43,6 +43,8 @@ export const accessEntry: ResourceType<AccessEntry> = defineResource<AccessEntry
   ],
 
   check,
+  // An entry that becomes one for nodes cannot keep its username and groups.
+  align: (desired) => (isForNodes(desired) ? { username: "", kubernetesGroups: [], ...desired } : desired),
   review: (plan) => reviewEntry(plan),
 
   read: (aws, spec) => readEntry(aws, spec),
@@ -59,7 +61,11 @@ export const accessEntry: ResourceType<AccessEntry> = defineResource<AccessEntry
   async delete({ aws }, { clusterName, principalArn }) {
     await aws.eks("DeleteAccessEntry", { clusterName, principalArn });
   },
-  tagging: eksTagging,
+  // A renewal in the same update gives the entry another ARN.
+  tagging: {
+    add: async (aws, live, tags) => eksTagging.add(aws, (await readEntry(aws, live)) ?? live, tags),
+    remove: async (aws, live, keys) => eksTagging.remove(aws, (await readEntry(aws, live)) ?? live, keys),
+  },
 });
 
 function fields(): Struct {
