@@ -77,7 +77,7 @@ class Run {
       await resolveArguments(step, this.plan.reads.lookupFrom(step.aws), (other) => this.outputs.get(other));
     }
     const kind = conditionOf(step)?.kind;
-    const unread = !isIdentified(state.type, planned) && isIdentified(state.type, step.desired);
+    const unread = step.isForecast || (!isIdentified(state.type, planned) && isIdentified(state.type, step.desired));
     if (kind === "busy" || kind === "deleting" || unread) {
       step.found = await new StepOperation(step, kind === "deleting" ? "delete" : "create", this.site).atRest();
     } else if (stableJson(planned) === stableJson(step.desired)) {

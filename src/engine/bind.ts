@@ -9,6 +9,7 @@ import { holdsUnknown, isUnknownAt } from "../schema/unknown.ts";
 import { missingMembers } from "../schema/validator.ts";
 import { asDoc, type Doc, type Path, stableJson } from "../schema/value.ts";
 import { KEYWORD_NAMES } from "./keywords.ts";
+import { isLookup } from "./lookups.ts";
 import type { State } from "./state.ts";
 
 type Written = Pick<State, "id" | "idNode" | "type" | "function" | "at" | "arguments">;
@@ -84,7 +85,7 @@ function withResourceId(state: Written, spec: Doc, problems: Problems): Doc {
         !holdsUnknown(spec[member]) &&
         stableJson(spec[member]) !== stableJson(identified[member]),
   );
-  for (const member of holdsUnknown(resourceId) ? [] : disagreeing) {
+  for (const member of holdsUnknown(resourceId) || isLookup(state) ? [] : disagreeing) {
     const at = locate(type.fields(), state.arguments, [member]);
     problems.warning(
       at,

@@ -1,3 +1,4 @@
+import { distance } from "fastest-levenshtein";
 import type { Declaration } from "../language/declarations.ts";
 import { formatLocation, type Problems } from "../language/problem.ts";
 import type { Node } from "../language/tree.ts";
@@ -10,6 +11,7 @@ import { findClashes } from "./clashes.ts";
 import { sortTopologically } from "./graph.ts";
 import { defaultsReader, readKeywords, splitArguments } from "./keywords.ts";
 import { Linker } from "./links.ts";
+import { compileLookup, LOOKUP_TYPE } from "./lookups.ts";
 import { label, referenced, type State } from "./state.ts";
 
 /** Every check that needs no AWS. The states are fit to plan only if it adds no error to `problems`. */
@@ -18,38 +20,72 @@ export function compile(
   types: readonly ResourceType[],
   problems: Problems,
 ): State[] {
-  const typesByName = new Map(types.map((type) => [type.type, type]));
   const defaultsOf = defaultsReader(problems);
   const unreadable = problems.errors.length > 0;
   const requisitesOf = new Map<State, Node[]>();
+  const names = types.map(({ type }) => type);
+  const foreign = new Set(declarations.filter((declaration) => isForeign(declaration, names)));
+  reportForeign([...foreign], problems);
 
   for (const declaration of declarations) {
-    const { id, at, function: wanted } = declaration;
-    const type = typesByName.get(declaration.type);
-    if (!type || (wanted !== "present" && wanted !== "absent")) {
-      problems.error(at, explainUnknown(declaration, [...typesByName.keys()]));
-      continue;
-    }
-    const parts = splitArguments(declaration.arguments, type.fields());
-    const keywords = readKeywords(parts.keywords, defaultsOf(declaration), type.fields(), problems);
-    const written = { id: id.text, idNode: id, type, function: wanted, at, arguments: parts.arguments } as const;
+    const { id, at } = declaration;
+    const typed = foreign.has(declaration) ? undefined : withType(declaration, types, problems);
+    if (!typed) continue;
+    const parts = splitArguments(typed.arguments, typed.type.fields());
+    const keywords = readKeywords(parts.keywords, defaultsOf(declaration), typed.type.fields(), problems);
+    const written = { ...typed, id: id.text, idNode: id, at, arguments: parts.arguments };
     const draft = bind(written, () => UNKNOWN);
     problems.all.push(...draft.problems.all);
     requisitesOf.set({ ...written, keywords, draft: draft.spec, links: new Map(), requires: [] }, parts.requisites);
   }
 
   const states = [...requisitesOf.keys()];
-  const linker = new Linker(
-    states,
-    [...typesByName.keys()],
-    problems,
-    unreadable || states.length < declarations.length,
-  );
+  const reported = [...foreign].map(({ type }) => type);
+  const incomplete = unreadable || states.length < declarations.length;
+  const linker = new Linker(states, [...new Set([...names, LOOKUP_TYPE, ...reported])], problems, incomplete);
   for (const [state, requisites] of requisitesOf) linker.link(state, requisites);
   reportRepeatedIds(states, problems);
   reportCycles(states, problems);
   if (problems.errors.length === 0) reportClashes(states, problems);
   return states;
+}
+
+function withType(
+  declaration: Declaration,
+  types: readonly ResourceType[],
+  problems: Problems,
+): Pick<State, "type" | "function" | "observes" | "arguments"> | undefined {
+  const { at, function: wanted } = declaration;
+  if (declaration.type === LOOKUP_TYPE && wanted === "run") {
+    const lookup = compileLookup(declaration, types, problems);
+    return lookup && { ...lookup, function: "present" };
+  }
+  const type = types.find((known) => known.type === declaration.type);
+  if (type && (wanted === "present" || wanted === "absent"))
+    return { type, function: wanted, arguments: declaration.arguments };
+  return problems.error(
+    at,
+    explainUnknown(
+      declaration,
+      types.map((known) => known.type),
+    ),
+  );
+}
+
+/** A real type that is none of ours, rather than one of ours misspelt. */
+function isForeign({ type }: Declaration, known: readonly string[]): boolean {
+  return /^aws\.\w+\.\w+$/.test(type) && !known.includes(type) && known.every((name) => distance(name, type) > 2);
+}
+
+/** A stack that comes from Idem may have dozens, and the remedy is one. */
+function reportForeign(declarations: readonly Declaration[], problems: Problems): void {
+  if (declarations.length === 0) return;
+  const lines = declarations.map(({ type, id, at }) => `  ${type} '${id.text}' (${formatLocation(at)})`);
+  const next = "Move them to the tool that manages them, and write their ids and ARNs here or pass them as params.";
+  problems.error(
+    declarations[0]?.at,
+    [`These states are of types that reconcile does not manage. ${next}`, ...lines].join("\n"),
+  );
 }
 
 function explainUnknown({ type, function: wanted }: Declaration, known: readonly string[]): string {

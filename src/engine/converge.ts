@@ -32,7 +32,8 @@ export class Convergence {
 
   async run(decision: Decision, redecide: Redecide): Promise<void> {
     const { action, live, target } = decision;
-    if (!target) return this.remove();
+    if (action === "delete") return this.remove();
+    if (!target) return;
     if (action !== "replace") return this.reach(decision, this.step.desired, redecide);
 
     await this.remove();

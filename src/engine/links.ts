@@ -5,6 +5,7 @@ import { isNull, type Node, scalarsIn } from "../language/tree.ts";
 import { globMatcher, parsePattern } from "../schema/pattern.ts";
 import { suggest } from "../schema/suggest.ts";
 import { groupBy } from "../schema/value.ts";
+import { lookupPath } from "./lookups.ts";
 import { type Link, label, type State } from "./state.ts";
 
 export const CONTEXT_KEYS = { account_id: "accountId", region: "region", partition: "partition" } as const;
@@ -62,7 +63,7 @@ export class Linker {
       throw new Failure(`${text} refers to a state that is absent. Refer to a present one, or write the value.`);
     }
     try {
-      return { state, pattern: parsePattern(state.type.fields(), path.join(":")) };
+      return { state, pattern: parsePattern(state.type.fields(), lookupPath(state, path.join(":"))) };
     } catch (error) {
       throw error instanceof Failure ? new Failure(`In ${text}, ${error.message}`) : error;
     }

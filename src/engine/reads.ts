@@ -1,7 +1,8 @@
 import type { Aws } from "../aws/aws.ts";
-import type { Lookup } from "../resources/contract.ts";
+import type { Definition, Lookup } from "../resources/contract.ts";
 import type { Doc } from "../schema/value.ts";
 import type { Accounts } from "./account.ts";
+import { isLookup } from "./lookups.ts";
 import { decide } from "./review.ts";
 import { addressKey, isIdentified } from "./state.ts";
 import { keyOfStep, plannedOutputs, type Step } from "./step.ts";
@@ -15,20 +16,26 @@ export class Reads {
     steps: readonly Step[],
     private readonly accounts: Accounts,
   ) {
-    for (const step of steps.filter(({ state }) => isIdentified(state.type, state.draft))) {
-      this.byAddress.set(keyOfStep(step), step);
-      // Its failure is reported when the step's turn comes, if it comes.
-      this.of(step).catch(() => {});
-    }
+    const named = steps.filter(({ state }) => isIdentified(state.type, state.draft));
+    for (const step of named) this.byAddress.set(keyOfStep(step), step);
+    // A failure is reported when the step's turn comes, if it comes.
+    for (const step of named) if (!isLookup(step.state)) this.of(step).catch(() => {});
   }
 
   /** Undefined too while the resource's name is unknown. */
   async of(step: Step): Promise<Doc | undefined> {
     const { state, aws, desired } = step;
     if (!isIdentified(state.type, desired)) return undefined;
+    if (state.observes) return this.observe(step, state.observes);
     const read = this.started.get(step) ?? state.type.read(this.accounts.snapshot(aws), desired);
     this.started.set(step, read);
     return read;
+  }
+
+  /** A look-up of something that the run itself declares gives what the run will make of it. */
+  private observe(step: Step, type: Definition): Promise<Doc | undefined> {
+    step.isForecast = this.byAddress.has(addressKey(step.aws, type.address(step.desired)));
+    return this.lookupFrom(step.aws).expected(type, step.desired);
   }
 
   lookupFrom(connection: Aws): Lookup {

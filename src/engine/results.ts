@@ -3,6 +3,7 @@ import { fieldAt } from "../schema/field.ts";
 import { spell, spellPath } from "../schema/spelling.ts";
 import { showUnknown } from "../schema/unknown.ts";
 import { asDoc, type Doc, mapText, mapValues } from "../schema/value.ts";
+import { isLookup } from "./lookups.ts";
 import type { Plan } from "./plan.ts";
 import { label } from "./state.ts";
 import { conditionOf, explainCondition, plannedOutputs, type Step, withOwnMembers } from "./step.ts";
@@ -12,7 +13,7 @@ export interface StateResult {
   type: string;
   id: string;
   name: string;
-  function: "present" | "absent";
+  function: "present" | "absent" | "run";
   accountId: string;
   region: string;
   result: boolean;
@@ -76,7 +77,8 @@ export function ailment(step: Step): string | undefined {
 
 export function succeededResult(step: Step, after: Doc | undefined): StateResult {
   const { action } = step.decision;
-  const unchanged = `${subject(step)} already ${step.state.function === "present" ? "exists" : "absent"}`;
+  const settled = `${subject(step)} already ${step.state.function === "present" ? "exists" : "absent"}`;
+  const unchanged = isLookup(step.state) ? `Looked up '${step.state.id}'` : settled;
   return { ...resultOf(step, after), summary: action === "none" ? unchanged : `${DONE[action]} ${subject(step)}` };
 }
 
@@ -96,7 +98,7 @@ function resultOf(step: Step, after: Doc | undefined): StateResult {
     type: state.type.type,
     id: state.id,
     name: nameOf(step),
-    function: state.function,
+    function: isLookup(state) ? "run" : state.function,
     accountId: aws.accountId,
     region: aws.region,
     result: true,

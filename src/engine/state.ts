@@ -14,6 +14,8 @@ export interface State {
   idNode: Scalar;
   type: ResourceType;
   function: "present" | "absent";
+  /** For a look-up of one resource: that resource's type. */
+  observes?: ResourceType;
   at: Location;
   arguments: Mapping;
   keywords: Keywords;

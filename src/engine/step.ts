@@ -14,6 +14,8 @@ export interface Step {
   desired: Doc;
   /** What the read found, even if it is on its way out. */
   found: Doc | undefined;
+  /** `found` is not what AWS reported, but what the run is expected to make. */
+  isForecast?: boolean;
   /** For a type with a bridge: what was found under the name of its stand-in. */
   namesake?: Doc;
   /** Consent to replacement, from the state or from the command line. */
@@ -84,7 +86,7 @@ export function plannedOutputs(step: Step): Outputs {
   const { action, live, target } = decision;
   if (!target || action === "none") {
     const values = live ?? { ...desired, ...type.predict?.(desired, aws) };
-    return { values: withOwnMembers(step, values), provisional: !live };
+    return { values: withOwnMembers(step, values), provisional: !live || step.isForecast === true };
   }
   const isNew = action !== "update" || addsRevision(type, decision);
   if (!isNew) return { values: withOwnMembers(step, withReported(asDoc(live), target)), provisional: false };

@@ -4,7 +4,7 @@ import { unlessMissing } from "../../aws/errors.ts";
 import model from "../../aws/models/eks.json" with { type: "json" };
 import { allPages, fetchEach } from "../../aws/pages.ts";
 import { shapesOf } from "../../aws/shapes.ts";
-import type { Struct } from "../../schema/field.ts";
+import { list, type Struct, text } from "../../schema/field.ts";
 import type { Loose } from "../../schema/value.ts";
 import { clusterAddress, podCapacityAddress, roleAddress } from "../addresses.ts";
 import type { Findings, Review } from "../contract.ts";
@@ -20,6 +20,7 @@ import {
   REQUEST_TOKEN,
   ROLE_ARN,
   roleUnseen,
+  SUBNET_ID,
 } from "./shared.ts";
 
 export type FargateProfile = Loose<CreateFargateProfileRequest & SdkProfile> & {
@@ -95,7 +96,12 @@ function fields(): Struct {
       fargateProfileName: EKS_NAME,
       clusterName: EKS_NAME,
       podExecutionRoleArn: { ...ROLE_ARN, role: "immutable", note: "Must trust eks-fargate-pods.amazonaws.com." },
-      subnets: { role: "immutable", unordered: true, min: 1, note: "Private subnets. Left out, the cluster's." },
+      subnets: list(text(SUBNET_ID), {
+        role: "immutable",
+        unordered: true,
+        min: 1,
+        note: "Private subnets. Left out, the cluster's.",
+      }),
       selectors: {
         role: "immutable",
         unordered: true,
