@@ -1,7 +1,7 @@
 import type { Aws } from "../../aws/aws.ts";
 import { allPages } from "../../aws/pages.ts";
 import type { Rules } from "../../schema/field.ts";
-import type { Condition, Tagging, TransientError } from "../contract.ts";
+import type { Address, Condition, Tagging, TransientError } from "../contract.ts";
 
 export const EKS_NAME: Rules = {
   min: 1,
@@ -25,6 +25,11 @@ export const SECURITY_GROUP_ID: Rules = {
 };
 
 export const REQUEST_TOKEN: Rules = { role: "create-only", note: "Makes the create request idempotent." };
+
+/** The add-ons that a cluster's nodes need before they can turn Ready. */
+export function nodeAgentsAddress(clusterName: string): Address {
+  return { type: "node agents", key: clusterName };
+}
 
 export const eksTagging: Tagging<{ arn?: string }> = {
   add: (aws, { arn }, tags) => aws.eks("TagResource", { resourceArn: arn, tags }),
@@ -51,6 +56,8 @@ interface Problem {
 const CONDITIONS: Record<string, Condition["kind"]> = {
   ACTIVE: "ready",
   DELETING: "deleting",
+  DEGRADED: "unhealthy",
+  UPDATE_FAILED: "unhealthy",
   FAILED: "failed",
   CREATE_FAILED: "failed",
   DELETE_FAILED: "failed",

@@ -1,10 +1,11 @@
 import type { CreateClusterRequest, Cluster as SdkCluster } from "@aws-sdk/client-eks";
 import model from "../../../aws/models/eks.json" with { type: "json" };
 import { shapesOf } from "../../../aws/shapes.ts";
-import type { Rules, Struct, Surroundings } from "../../../schema/field.ts";
+import { list, map, type Rules, type Struct, type Surroundings, text } from "../../../schema/field.ts";
 import { holdsUnknown } from "../../../schema/unknown.ts";
 import { asDoc, asList, type Loose, valueAt } from "../../../schema/value.ts";
-import { EKS_NAME, REQUEST_TOKEN, ROLE_ARN } from "../shared.ts";
+import { EKS_NAME, REQUEST_TOKEN, ROLE_ARN, SECURITY_GROUP_ID, SUBNET_ID } from "../shared.ts";
+import { KUBERNETES_VERSION } from "../versions.ts";
 
 export type Cluster = Loose<CreateClusterRequest & SdkCluster> & { name: string; oidc?: { issuer?: string } };
 
@@ -26,16 +27,16 @@ export function clusterFields(): Struct {
     CreateClusterRequest: {
       name: EKS_NAME,
       roleArn: { ...ROLE_ARN, role: "immutable" },
-      version: { pattern: { test: /^\d+\.\d+$/, hint: "a Kubernetes minor version, such as 1.33" } },
+      version: { ...KUBERNETES_VERSION, note: "Reached one minor version at a time." },
       clientRequestToken: REQUEST_TOKEN,
-      encryptionConfig: { max: 1 },
+      encryptionConfig: { max: 1, note: "Can be added, but never changed or removed." },
       outpostConfig: { role: "immutable" },
       bootstrapSelfManagedAddons: { role: "create-only" },
       deletionProtection: OFF,
     },
     VpcConfigRequest: {
-      subnetIds: { ...SET, required: true },
-      securityGroupIds: { ...SET, max: 5 },
+      subnetIds: list(text(SUBNET_ID), { ...SET, required: true }),
+      securityGroupIds: list(text(SECURITY_GROUP_ID), { ...SET, max: 5 }),
       endpointPublicAccess: { default: true },
       endpointPrivateAccess: OFF,
       publicAccessCidrs: { ...SET, default: everywhere },
@@ -64,7 +65,7 @@ export function clusterFields(): Struct {
     RemoteNetworkConfigRequest: { remoteNodeNetworks: SET, remotePodNetworks: SET },
     RemoteNodeNetwork: { cidrs: SET },
     RemotePodNetwork: { cidrs: SET },
-    ComputeConfigRequest: { enabled: OFF, nodePools: SET },
+    ComputeConfigRequest: { enabled: OFF, nodePools: SET, nodeRoleArn: ROLE_ARN },
     ElasticLoadBalancing: { enabled: OFF },
     BlockStorage: { enabled: OFF },
     ControlPlaneScalingConfig: { tier: { default: "standard" } },
@@ -78,7 +79,13 @@ export function clusterFields(): Struct {
     reply: "Cluster",
     name: "name",
     arn: "arn",
-    members: { oidc: shapes.struct("OIDC", { role: "read-only", note: "The same as identity.oidc." }) },
+    members: {
+      oidc: shapes.struct("OIDC", { role: "read-only", note: "The same as identity.oidc." }),
+      nodegroupVersions: map(text(), {
+        role: "read-only",
+        note: "Only in the changes of an upgrade: the node groups that it takes along, and how far.",
+      }),
+    },
   });
 }
 

@@ -1,22 +1,23 @@
 import { regionalArn } from "../../../aws/arn.ts";
 import type { Aws } from "../../../aws/aws.ts";
 import { unlessMissing } from "../../../aws/errors.ts";
-import { allPages, fetchEach } from "../../../aws/pages.ts";
+import { fetchEach } from "../../../aws/pages.ts";
 import { isUnknown } from "../../../schema/unknown.ts";
 import type { Doc } from "../../../schema/value.ts";
 import { clusterAddress, roleAddress } from "../../addresses.ts";
-import type { Change, Findings, Impact, Outcome, Review } from "../../contract.ts";
+import type { Findings, Outcome, Review } from "../../contract.ts";
 import { defineResource, type ResourceType } from "../../define.ts";
-import { fargateProfile, profileNames } from "../fargate-profile.ts";
 import { CLUSTER_BUSY, clusterNames, eksCondition, eksTagging, roleUnseen } from "../shared.ts";
-import { advanceMode, authenticationModeOf, modeImpact, reviewMode } from "./authentication-mode.ts";
 import { type Cluster, clusterFields } from "./fields.ts";
+import { impact } from "./impact.ts";
+import { review } from "./review.ts";
+import { update } from "./update.ts";
 
 export type { Cluster };
 
 export const cluster: ResourceType<Cluster> = defineResource<Cluster>({
   type: "aws.eks.cluster",
-  summary: "An EKS cluster. Its tags and authentication mode change in place.",
+  summary: "An EKS cluster. Its version and authentication mode move step by step.",
   fields: clusterFields,
 
   identity: ["name"],
@@ -45,7 +46,7 @@ export const cluster: ResourceType<Cluster> = defineResource<Cluster>({
   async create({ aws }, spec): Promise<void> {
     await aws.eks("CreateCluster", spec);
   },
-  update: (operation, { live, target }) => advanceMode(operation, live, target),
+  update,
   async delete({ aws }, { name }) {
     await aws.eks("DeleteCluster", { name });
   },
@@ -82,63 +83,4 @@ function check({ resourcesVpcConfig: vpc, outpostConfig }: Cluster, report: Find
 function align(desired: Cluster, live: Cluster): Cluster {
   const byAlias = /(^|:)alias\//.test(desired.encryptionConfig?.[0]?.provider?.keyArn ?? "");
   return byAlias && live.encryptionConfig?.length ? { ...desired, encryptionConfig: live.encryptionConfig } : desired;
-}
-
-function impact(change: Change, { live, target }: { live: Cluster; target: Cluster }): Impact | undefined {
-  const path = change.path.join(".");
-  if (change.impact || path === "tags") return change.impact;
-  if (path === "accessConfig.authenticationMode") return modeImpact(live, target);
-  if (path === "computeConfig.nodeRoleArn" && change.old !== undefined) return { kind: "replace" };
-  return {
-    kind: "refuse",
-    reason: "reconcile cannot update this on a cluster yet, so change it in EKS itself",
-  };
-}
-
-async function review(plan: Review<Cluster>): Promise<void> {
-  const { action, live, target } = plan;
-  if (action === "update" && live && target) reviewMode(plan, live, target);
-  if ((action === "create" || action === "replace") && target) reviewCreation(plan, target);
-  if ((action === "delete" || action === "replace") && live) await reviewDeletion(plan, live);
-  if (action === "replace") {
-    plan.warn(
-      "The new cluster starts empty: workloads, access entries and their policies are lost, " +
-        "and Batch compute environments on the old one stop working.",
-    );
-  }
-}
-
-function reviewCreation({ refuse }: Review<Cluster>, target: Cluster): void {
-  const withoutAdmin = target.accessConfig?.bootstrapClusterCreatorAdminPermissions === false;
-  if (withoutAdmin && authenticationModeOf(target) === "CONFIG_MAP") {
-    refuse(
-      "With authentication mode CONFIG_MAP, only its creator can reach a new cluster. " +
-        "Drop bootstrap_cluster_creator_admin_permissions, or choose API_AND_CONFIG_MAP or API.",
-    );
-  }
-}
-
-async function reviewDeletion({ account, refuse, after }: Review<Cluster>, live: Cluster): Promise<void> {
-  const clusterName = live.name;
-  const blocked = `Cluster '${clusterName}' cannot be deleted`;
-  if (live.deletionProtection) refuse(`${blocked} while its deletion protection is on. Turn that off in EKS first.`);
-
-  const [profiles, nodegroups] = await Promise.all([
-    profileNames(account.aws, clusterName),
-    allPages(
-      (nextToken) => account.aws.eks("ListNodegroups", { clusterName, nextToken }),
-      (page) => page.nodegroups,
-    ),
-  ]);
-  const liveProfiles = profiles.map((name) => ({ clusterName, name }));
-  // The engine orders a deletion after the removal of the profiles, but not a replacement.
-  for (const profile of liveProfiles) after(fargateProfile.address(profile));
-  const staying = account
-    .including(fargateProfile, liveProfiles)
-    .flatMap(({ target }) => (target?.clusterName === clusterName ? target.name : []));
-  if (staying.length > 0) {
-    refuse(`${blocked} while it has Fargate profiles: ${staying.join(", ")}. Declare them absent too.`);
-  }
-  if (nodegroups.length > 0)
-    refuse(`${blocked} while it has node groups: ${nodegroups.join(", ")}. Delete them first.`);
 }

@@ -1,0 +1,52 @@
+import { isEmpty } from "../../../schema/value.ts";
+import type { Operation, Update } from "../../contract.ts";
+import { followUpdate } from "../updates.ts";
+import type { Addon } from "./fields.ts";
+import { readAddon } from "./read.ts";
+
+export async function create(operation: Operation<Addon>, spec: Addon): Promise<void> {
+  const { configurationValues, podIdentityAssociations, namespaceConfig } = spec;
+  await operation.aws.eks("CreateAddon", {
+    ...spec,
+    addonName: spec.name,
+    addonVersion: spec.addonVersion || undefined,
+    serviceAccountRoleArn: spec.serviceAccountRoleArn || undefined,
+    configurationValues: isEmpty(configurationValues) ? undefined : JSON.stringify(configurationValues),
+    podIdentityAssociations: isEmpty(podIdentityAssociations) ? undefined : podIdentityAssociations,
+    namespaceConfig: namespaceConfig?.namespace ? namespaceConfig : undefined,
+    // A cluster comes with self-managed copies of the usual add-ons, which anything else would clash with.
+    resolveConflicts: operation.desired.resolveConflicts ?? "OVERWRITE",
+  });
+  await podsRunning(operation);
+}
+
+export async function update(
+  operation: Operation<Addon>,
+  { live, target, patch, changes }: Update<Addon>,
+): Promise<void> {
+  const { aws, desired } = operation;
+  const { clusterName, name: addonName } = target;
+  // It may have gone with a cluster that this run replaced.
+  if (!(await readAddon(aws, target))) return create(operation, target);
+
+  const onlyAwaitsNodes = live.status === "DEGRADED" && changes.every(({ path }) => path[0] === "status");
+  if (!onlyAwaitsNodes) {
+    const request = aws.eks("UpdateAddon", {
+      clusterName,
+      addonName,
+      addonVersion: patch.addonVersion || undefined,
+      // An update without the role takes it away.
+      serviceAccountRoleArn: target.serviceAccountRoleArn || undefined,
+      configurationValues: patch.configurationValues && JSON.stringify(patch.configurationValues),
+      podIdentityAssociations: patch.podIdentityAssociations,
+      resolveConflicts: desired.resolveConflicts ?? "PRESERVE",
+    });
+    await followUpdate(operation, { name: clusterName, addonName }, "the add-on's update", request);
+  }
+  await podsRunning(operation);
+}
+
+/** An add-on is DEGRADED until its pods have started, and recovers by itself. */
+async function podsRunning({ settled }: Operation<Addon>): Promise<void> {
+  await settled(({ status }) => status !== "DEGRADED");
+}

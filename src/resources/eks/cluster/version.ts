@@ -1,0 +1,140 @@
+import type { Aws } from "../../../aws/aws.ts";
+import { unlessDenied } from "../../../aws/errors.ts";
+import { allPages, fetchEach } from "../../../aws/pages.ts";
+import { asDoc, sortedBy } from "../../../schema/value.ts";
+import type { Account, Operation, Outcome, Review, Update } from "../../contract.ts";
+import { hasCustomImage, type Nodegroup } from "../nodegroup/fields.ts";
+import { nodegroup } from "../nodegroup/index.ts";
+import { listNodegroups } from "../nodegroup/read.ts";
+import { rollNodes } from "../nodegroup/roll.ts";
+import { eksCondition } from "../shared.ts";
+import { followUpdate } from "../updates.ts";
+import { minorOf, versionOf } from "../versions.ts";
+import type { Cluster } from "./fields.ts";
+
+// EKS moves a cluster by one minor version in a call, and upwards only while all its node groups are level with it.
+
+const FOLLOWERS = "nodegroupVersions";
+/** EKS counts seven days from the end of an upgrade, and reports only its start. */
+const ROLLBACK_WINDOW_MS = 8 * 24 * 3600 * 1000;
+
+/** A node group that exists now. */
+type Group = Outcome<Nodegroup> & { live: Nodegroup };
+
+export async function reviewVersion(plan: Review<Cluster>, live: Cluster, target: Cluster): Promise<void> {
+  const [from, to] = [minorOf(live.version), minorOf(target.version)];
+  if (to > from) await reviewUpgrade(plan, live.name, from, to);
+  if (to === from - 1) await reviewRollback(plan, live.name, to);
+}
+
+async function reviewUpgrade(plan: Review<Cluster>, clusterName: string, from: number, to: number): Promise<void> {
+  if (to > from + 1) plan.note(`It goes from ${versionOf(from)} to ${versionOf(to)} one minor version at a time.`);
+  const needed = versionOf(to - 1);
+  const groups = await groupsOf(plan.account, clusterName);
+  const behind = groups.filter(({ live }) => minorOf(live.version) < minorOf(needed));
+  const staying = awaitRemovals(plan, behind);
+  for (const group of staying) {
+    const obstacle = obstacleTo(needed, group);
+    if (!obstacle) continue;
+    plan.refuse(
+      `Node group '${group.live.name}' is at ${group.live.version}, and EKS upgrades the cluster to ` +
+        `${versionOf(to)} only once it is at ${needed}. ${obstacle}`,
+    );
+  }
+
+  const followers = staying.filter((group) => !obstacleTo(needed, group)).map(({ live }) => live);
+  if (followers.length === 0) return;
+  plan.addChange({
+    path: [FOLLOWERS],
+    old: Object.fromEntries(followers.map(({ name, version }) => [name, version])),
+    new: Object.fromEntries(followers.map(({ name }) => [name, needed])),
+    impact: { kind: "disrupt", reason: "rolls their nodes at each step" },
+  });
+  plan.note(
+    `Before each step, these node groups are brought level with the cluster, as far as ${needed}: ` +
+      `${followers.map(({ name }) => name).join(", ")}. Their own states do the rest.`,
+  );
+}
+
+/** Why the upgrade cannot take a node group along, and what to do. */
+function obstacleTo(needed: string, { live, target }: Group): string | undefined {
+  if (eksCondition(live).kind === "failed") return `It is ${live.status}, so declare it absent.`;
+  if (hasCustomImage(live)) {
+    return "Its launch template chooses its AMI, so upgrade one minor version per run, with a new template version.";
+  }
+  if (minorOf(target?.version) >= minorOf(needed)) return undefined;
+  return `Give it a state with a version of ${needed} or later, so that it follows, or upgrade it first.`;
+}
+
+async function reviewRollback(plan: Review<Cluster>, clusterName: string, to: number): Promise<void> {
+  if ((await unlessDenied(wasUpgradedLately(plan.account.aws, clusterName))) === false) {
+    plan.refuse(
+      `Cannot go back to version ${versionOf(to)}: EKS rolls a cluster back only within seven days of an upgrade. ` +
+        "Put the value back, or list it under ignore_changes.",
+    );
+    return;
+  }
+  const hazard = `Version ${versionOf(to)} is older than the cluster's, so this rolls back its last upgrade.`;
+  if (plan.force) plan.warn(hazard);
+  else plan.refuse(`${hazard} Correct the version, or say \`force: true\`.`);
+
+  const ahead = (await groupsOf(plan.account, clusterName)).filter(({ live }) => minorOf(live.version) > to);
+  for (const { live } of awaitRemovals(plan, ahead)) {
+    plan.refuse(
+      `Node group '${live.name}' is at ${live.version}, and cannot be ahead of its cluster. Remove it first.`,
+    );
+  }
+}
+
+async function wasUpgradedLately(aws: Aws, name: string): Promise<boolean> {
+  const ids = await allPages(
+    (nextToken) => aws.eks("ListUpdates", { name, nextToken }),
+    (page) => page.updateIds,
+  );
+  const updates = await fetchEach(
+    ids,
+    async (updateId) => (await aws.eks("DescribeUpdate", { name, updateId })).update,
+  );
+  return updates.some(
+    ({ type, status, createdAt }) =>
+      type === "VersionUpdate" && status === "Successful" && Date.now() - Number(createdAt) < ROLLBACK_WINDOW_MS,
+  );
+}
+
+async function groupsOf(account: Account, clusterName: string): Promise<Group[]> {
+  const groups = account
+    .including(nodegroup, await listNodegroups(account.aws, clusterName))
+    .filter((outcome): outcome is Group => outcome.live?.clusterName === clusterName);
+  return sortedBy(groups, ({ live }) => live.name);
+}
+
+/** Puts the cluster after the removal of node groups that are in its way. Gives those that the run does not remove. */
+function awaitRemovals(plan: Review<Cluster>, groups: readonly Group[]): Group[] {
+  for (const { live } of groups.filter(({ target }) => !target)) {
+    plan.after(nodegroup.address(live));
+    plan.warn(
+      `Node group '${live.name}' is in the way of the new version, so it is deleted first, ` +
+        "before any new node group is there to take its pods.",
+    );
+  }
+  return groups.filter(({ target }) => target);
+}
+
+export async function moveVersion(
+  operation: Operation<Cluster>,
+  { live, target, changes }: Update<Cluster>,
+): Promise<void> {
+  const { name } = live;
+  const followers = Object.keys(asDoc(changes.find(({ path }) => path[0] === FOLLOWERS)?.new));
+  const goal = minorOf(target.version);
+  for (let minor = minorOf(live.version); minor !== goal; ) {
+    // One group at a time, so that the others can take its pods.
+    for (const follower of followers) {
+      await rollNodes(operation, { clusterName: name, name: follower }, { version: versionOf(minor) });
+    }
+    minor += Math.sign(goal - minor);
+    const version = versionOf(minor);
+    const request = operation.aws.eks("UpdateClusterVersion", { name, version });
+    await followUpdate(operation, { name }, `the move to version ${version}`, request);
+  }
+}

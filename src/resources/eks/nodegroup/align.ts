@@ -1,0 +1,44 @@
+import { type Doc, isEmpty, mapValues } from "../../../schema/value.ts";
+import type { Nodegroup } from "./fields.ts";
+
+type Template = NonNullable<Nodegroup["launchTemplate"]>;
+
+/** Limits that are either a count or a percentage, by the structure that holds them. */
+export const RIVALS = {
+  updateConfig: [["maxUnavailable", "maxUnavailablePercentage"]],
+  nodeRepairConfig: [
+    ["maxUnhealthyNodeThresholdCount", "maxUnhealthyNodeThresholdPercentage"],
+    ["maxParallelNodesRepairedCount", "maxParallelNodesRepairedPercentage"],
+  ],
+};
+
+export function align(desired: Nodegroup, live: Nodegroup): Nodegroup {
+  return {
+    ...desired,
+    // The size is the autoscaler's, and a replacement starts with as many nodes as there were.
+    scalingConfig: { ...desired.scalingConfig, desiredSize: live.scalingConfig?.desiredSize },
+    launchTemplate: desired.launchTemplate && alignTemplate(desired.launchTemplate, live.launchTemplate),
+    updateConfig: merged(desired.updateConfig, live.updateConfig, RIVALS.updateConfig),
+    nodeRepairConfig: merged(desired.nodeRepairConfig, live.nodeRepairConfig, RIVALS.nodeRepairConfig),
+  };
+}
+
+/** EKS resolves `$Latest` and `$Default` when it is sent them, and only EC2 could tell what they mean now. */
+export function isFloating(templateVersion: string | undefined): boolean {
+  return templateVersion === "$Latest" || templateVersion === "$Default";
+}
+
+function alignTemplate(declared: Template, live: Template = {}): Template {
+  const { id, name, version } = declared;
+  // Nothing of the old template may be laid under the new one.
+  if (id && id !== live.id) return { id, name: name && name !== live.name ? name : "", version: version ?? "" };
+  if (name && name !== live.name) return { id: "", name, version: version ?? "" };
+  return isFloating(version) ? { ...declared, version: live.version } : declared;
+}
+
+/** The live members under the declared ones, except for those that a declared one excludes. */
+function merged(declared: Doc | undefined, live: Doc | undefined, rivals: string[][]): Doc | undefined {
+  if (!declared || isEmpty(declared)) return declared;
+  const excluded = rivals.filter((pair) => pair.some((member) => declared[member] !== undefined)).flat();
+  return { ...mapValues(live ?? {}, (value, member) => (excluded.includes(member) ? undefined : value)), ...declared };
+}

@@ -1,0 +1,46 @@
+import { asDoc, isEmpty } from "../../../schema/value.ts";
+import type { Findings } from "../../contract.ts";
+import { isFloating, RIVALS } from "./align.ts";
+import { hasCustomImage, type Nodegroup } from "./fields.ts";
+import { isSameTaint } from "./operations.ts";
+
+export function check(spec: Nodegroup, report: Findings): void {
+  checkSizes(spec, report);
+  checkTemplate(spec, report);
+  for (const [structure, pairs] of Object.entries(RIVALS)) {
+    const given = asDoc(asDoc(spec)[structure]);
+    for (const pair of pairs.filter((members) => members.every((member) => given[member] !== undefined))) {
+      report.error([structure, ...pair.slice(1)], "cannot be given together with the count. Keep one");
+    }
+  }
+  const { taints = [] } = spec;
+  for (const [index, taint] of taints.entries()) {
+    if (taints.slice(0, index).some((earlier) => isSameTaint(earlier, taint))) {
+      report.error(["taints", index], "has the key and effect of an earlier taint. Keep one");
+    }
+  }
+}
+
+function checkSizes({ scalingConfig = {} }: Nodegroup, report: Findings): void {
+  const { minSize = 0, maxSize = Number.POSITIVE_INFINITY, desiredSize = minSize } = scalingConfig;
+  if (minSize > maxSize) report.error(["scalingConfig", "minSize"], "must not be above max_size");
+  else if (desiredSize < minSize || desiredSize > maxSize) {
+    report.warning(["scalingConfig", "desiredSize"], "is outside min_size and max_size, so the nearer of them is used");
+  }
+}
+
+function checkTemplate(spec: Nodegroup, report: Findings): void {
+  if (isEmpty(spec.launchTemplate)) return;
+  for (const member of ["diskSize", "remoteAccess"] as const) {
+    if (!isEmpty(spec[member])) report.error([member], "cannot be given with a launch template. Set it there");
+  }
+  for (const member of hasCustomImage(spec) ? (["version", "releaseVersion"] as const) : []) {
+    if (spec[member]) report.error([member], "cannot be given with a custom AMI, which decides it. Remove it");
+  }
+  if (isFloating(spec.launchTemplate?.version)) {
+    report.warning(
+      ["launchTemplate", "version"],
+      "is resolved only when the group is created. Give a number to roll the nodes to a later version",
+    );
+  }
+}

@@ -1,0 +1,99 @@
+import type { CreateNodegroupRequest, Nodegroup as SdkNodegroup } from "@aws-sdk/client-eks";
+import model from "../../../aws/models/eks.json" with { type: "json" };
+import { shapesOf } from "../../../aws/shapes.ts";
+import { list, type Rules, type Struct, text } from "../../../schema/field.ts";
+import type { Loose } from "../../../schema/value.ts";
+import { EKS_NAME, REQUEST_TOKEN, ROLE_ARN, SECURITY_GROUP_ID, SUBNET_ID } from "../shared.ts";
+import { KUBERNETES_VERSION } from "../versions.ts";
+
+export type Nodegroup = Loose<CreateNodegroupRequest & SdkNodegroup> & {
+  name: string;
+  clusterName: string;
+  arn?: string;
+};
+
+export const DEFAULT_INSTANCE_TYPE = "t3.medium";
+export const DEFAULT_UPDATE_CONFIG = { maxUnavailable: 1 };
+
+const FIXED: Rules = { role: "immutable" };
+const OFF: Rules = { default: false };
+const UP_TO_100: Rules = { min: 1, max: 100 };
+
+/** Whether the launch template names the AMI. EKS then reports a version and a release, but takes neither. */
+export function hasCustomImage({ amiType }: { amiType?: unknown }): boolean {
+  return amiType === "CUSTOM";
+}
+
+export function nodegroupFields(): Struct {
+  return shapesOf(model, {
+    CreateNodegroupRequest: {
+      clusterName: EKS_NAME,
+      nodegroupName: { ...EKS_NAME, max: 63 },
+      subnets: list(text(SUBNET_ID), { ...FIXED, unordered: true, min: 1 }),
+      nodeRole: { ...ROLE_ARN, ...FIXED, note: "Must trust ec2.amazonaws.com." },
+      diskSize: {
+        ...FIXED,
+        min: 1,
+        default: ({ root }) => (String(root.amiType).startsWith("WINDOWS") ? 50 : 20),
+        note: "In GiB.",
+      },
+      instanceTypes: { ...FIXED, unordered: true, default: [DEFAULT_INSTANCE_TYPE] },
+      amiType: FIXED,
+      capacityType: { ...FIXED, default: "ON_DEMAND" },
+      remoteAccess: FIXED,
+      taints: { unordered: true, max: 50 },
+      clientRequestToken: REQUEST_TOKEN,
+      // These two hold members that exclude each other, so `align` merges them.
+      updateConfig: { whole: true, default: DEFAULT_UPDATE_CONFIG },
+      nodeRepairConfig: { whole: true },
+      // Being its own default keeps a value out of comparisons and exports.
+      version: {
+        ...KUBERNETES_VERSION,
+        default: ({ root }) => (hasCustomImage(root) ? root.version : undefined),
+        note: "Declaring it lets the group follow an upgrade of its cluster.",
+      },
+      releaseVersion: {
+        default: ({ root }) => (hasCustomImage(root) ? root.releaseVersion : undefined),
+        note: "Pins the AMI. Left out, the group gets the newest whenever its nodes are rolled.",
+      },
+    },
+    NodegroupScalingConfig: {
+      minSize: { required: true, min: 0 },
+      maxSize: { required: true, min: 1 },
+      desiredSize: { role: "create-only", min: 0, note: "The size of a new group; min_size if left out." },
+    },
+    LaunchTemplateSpecification: {
+      name: FIXED,
+      // EKS reports both the name and the id, but takes only one.
+      id: { ...FIXED, default: ({ parent }) => (parent.name ? parent.id : undefined) },
+      version: { pattern: { test: /^(\d+|\$Latest|\$Default)$/, hint: "a version number, $Latest or $Default" } },
+    },
+    RemoteAccessConfig: { sourceSecurityGroups: list(text(SECURITY_GROUP_ID), { unordered: true }) },
+    Taint: { key: { required: true, min: 1, max: 63 }, value: { max: 63 }, effect: { required: true } },
+    NodegroupUpdateConfig: {
+      maxUnavailable: UP_TO_100,
+      maxUnavailablePercentage: UP_TO_100,
+      updateStrategy: { default: "DEFAULT" },
+    },
+    NodeRepairConfig: {
+      enabled: OFF,
+      maxUnhealthyNodeThresholdCount: { min: 1 },
+      maxUnhealthyNodeThresholdPercentage: UP_TO_100,
+      maxParallelNodesRepairedCount: { min: 1 },
+      maxParallelNodesRepairedPercentage: UP_TO_100,
+      nodeRepairConfigOverrides: { unordered: true },
+    },
+    NodeRepairConfigOverrides: {
+      nodeMonitoringCondition: { required: true },
+      nodeUnhealthyReason: { required: true },
+      minRepairWaitTimeMins: { required: true, min: 1 },
+      repairAction: { required: true },
+    },
+    WarmPoolConfig: {
+      enabled: OFF,
+      minSize: { min: 0, default: 0 },
+      poolState: { default: "STOPPED" },
+      reuseOnScaleIn: OFF,
+    },
+  }).resource({ request: "CreateNodegroupRequest", reply: "Nodegroup", name: "nodegroupName", arn: "nodegroupArn" });
+}

@@ -1,0 +1,21 @@
+import type { Aws } from "../../../aws/aws.ts";
+import { unlessMissing } from "../../../aws/errors.ts";
+import { allPages, fetchEach } from "../../../aws/pages.ts";
+import type { Nodegroup } from "./fields.ts";
+
+export async function readNodegroup(aws: Aws, { clusterName, name }: Nodegroup): Promise<Nodegroup | undefined> {
+  const found = (await unlessMissing(aws.eks("DescribeNodegroup", { clusterName, nodegroupName: name })))?.nodegroup;
+  return found && { ...found, clusterName, name, arn: found.nodegroupArn };
+}
+
+export async function nodegroupNames(aws: Aws, clusterName: string): Promise<string[]> {
+  const names = allPages(
+    (nextToken) => aws.eks("ListNodegroups", { clusterName, nextToken }),
+    (page) => page.nodegroups,
+  );
+  return (await unlessMissing(names)) ?? [];
+}
+
+export async function listNodegroups(aws: Aws, clusterName: string): Promise<Nodegroup[]> {
+  return fetchEach(await nodegroupNames(aws, clusterName), (name) => readNodegroup(aws, { clusterName, name }));
+}

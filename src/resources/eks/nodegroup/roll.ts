@@ -1,0 +1,44 @@
+import { Failure } from "../../../failure.ts";
+import { eksCondition } from "../shared.ts";
+import { type Caller, followUpdate } from "../updates.ts";
+import { minorOf } from "../versions.ts";
+import { hasCustomImage, type Nodegroup } from "./fields.ts";
+import { readNodegroup } from "./read.ts";
+
+/** What the nodes should run. Whatever is left out is not a reason to roll them. */
+interface Software {
+  version?: string;
+  releaseVersion?: string;
+  templateVersion?: string;
+}
+
+/** The group as it is now, once nothing is under way. */
+export function groupAtRest({ aws, waitFor }: Caller, group: Nodegroup): Promise<Nodegroup> {
+  return waitFor<Nodegroup>(`node group '${group.name}' to settle`, async () => {
+    const live = await readNodegroup(aws, group);
+    if (!live) throw new Failure(`Node group '${group.name}' has been deleted meanwhile. Run again.`);
+    const { kind, status } = eksCondition(live);
+    return kind === "busy" || kind === "deleting" ? { status } : { done: live };
+  });
+}
+
+/** Reads first, because both a cluster's upgrade and the group's own state move its version. */
+export async function rollNodes(caller: Caller, group: Nodegroup, wanted: Software): Promise<void> {
+  const { clusterName, name: nodegroupName } = group;
+  const live = await groupAtRest(caller, group);
+  const upgrades = minorOf(wanted.version) > minorOf(live.version);
+  const { releaseVersion = live.releaseVersion, templateVersion = live.launchTemplate?.version } = wanted;
+  const changesTemplate = templateVersion !== live.launchTemplate?.version;
+  if (!upgrades && !changesTemplate && releaseVersion === live.releaseVersion) return;
+
+  // Without a version, EKS would move the group to its cluster's.
+  const image = { version: upgrades ? wanted.version : live.version, releaseVersion: wanted.releaseVersion };
+  const request = caller.aws.eks("UpdateNodegroupVersion", {
+    clusterName,
+    nodegroupName,
+    ...(!hasCustomImage(live) && image),
+    launchTemplate: changesTemplate ? { id: live.launchTemplate?.id, version: templateVersion } : undefined,
+  });
+  const what = `the roll of node group '${nodegroupName}'${upgrades ? ` to version ${wanted.version}` : ""}`;
+  await followUpdate(caller, { name: clusterName, nodegroupName }, what, request);
+}
