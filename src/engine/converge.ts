@@ -41,17 +41,18 @@ export class Convergence {
     const lost = spell(this.step.state.type.fields(), live && exportable(this.step.state.type, live));
     const record = `The old one is deleted. It was: ${JSON.stringify(lost)}`;
     this.step.notes.add(record);
-    await this.create(target);
+    // AWS may choose afresh what the file leaves out, so only what it declares is verified.
+    await this.create(target, this.step.desired);
     this.step.notes.delete(record);
   }
 
-  create(target: Doc): Promise<void> {
-    return this.update({ action: "create", live: undefined, target, changes: [] }, target);
+  create(target: Doc, verified: Doc = target): Promise<void> {
+    return this.update({ action: "create", live: undefined, target, changes: [] }, target, verified);
   }
 
   /** For a part of a larger step, which the gate has judged as a whole. */
-  update(decision: Decision, desired: Doc): Promise<void> {
-    return this.reach(decision, desired, async (found) => {
+  update(decision: Decision, desired: Doc, verified: Doc = desired): Promise<void> {
+    return this.reach(decision, verified, async (found) => {
       const again = this.compare(desired, found);
       if (again.action === "replace") throw new Failure(`'${desired.name}' was changed meanwhile. Run again.`);
       return again;
