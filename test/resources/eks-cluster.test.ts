@@ -1,5 +1,7 @@
 import { describe, expect } from "vitest";
 import { site } from "../lifecycle/suite.ts";
+import { ENVIRONMENT, environment, onEks } from "../support/environments.ts";
+import { DENIED, inject } from "../support/samples.ts";
 import { clusterStack, roleFor } from "../support/stacks.ts";
 import { absent, present, test } from "../support/world.ts";
 
@@ -31,6 +33,11 @@ describe("creating a cluster", () => {
     expect(run.sent("CreateCluster")).toHaveLength(1);
   });
 
+  test("is warned of a role that does not trust EKS", async ({ world }) => {
+    const run = await world.plan({ ...clusterStack("main"), ...roleFor("main-role", "ec2.amazonaws.com") });
+    expect(run.said("main")).toContain("does not trust eks.amazonaws.com");
+  });
+
   test("sends an unquoted version 1.30 as typed", async ({ world }) => {
     const file = JSON.stringify(clusterStack("main", "API", { version: "VERSION" })).replace('"VERSION"', "1.30");
     expect((await world.given(file)).sent("CreateCluster")[0].version).toBe("1.30");
@@ -42,6 +49,8 @@ describe("creating a cluster", () => {
     "while the public endpoint is off": {
       resources_vpc_config: { subnet_ids: site.subnets, endpoint_public_access: false, endpoint_private_access: false },
     },
+    "a subnet's id": { resources_vpc_config: { subnet_ids: [site.subnets[0], site.securityGroup] } },
+    "a security group's id": { resources_vpc_config: { subnet_ids: site.subnets, security_group_ids: ["default"] } },
     "between /12 and /24": { kubernetes_network_config: { service_ipv4_cidr: "10.0.0.0/8" } },
     "only its creator": { access_config: { bootstrap_cluster_creator_admin_permissions: false } },
   };
@@ -79,20 +88,58 @@ describe("a live cluster", () => {
     );
   });
 
-  const unsupported = {
-    version: { version: "1.34" },
-    "resources_vpc_config.endpoint_private_access": { resources_vpc_config: { endpoint_private_access: true } },
-    "logging.cluster_logging": { logging: { cluster_logging: [{ types: ["api"], enabled: true }] } },
-    deletion_protection: { deletion_protection: true },
-  };
-  for (const [path, args] of Object.entries(unsupported)) {
-    test(`stops the run for a change to ${path}, with or without consent to replace`, async ({ world }) => {
-      await world.given(clusterStack("main", "API", { version: "1.33" }));
-      const states = main({ ...args, tags: { team: "data" }, recreate_on_update: true, force: true });
-      await expectRefusal(world, states, new RegExp(`${path}.*cannot update this`));
-      await world.expectSettled(main({ ...args, ignore_changes: Object.keys(args) }));
+  test("takes one call for each kind of change, each awaited, and none for what is unchanged", async ({ world }) => {
+    const logging = { cluster_logging: [{ types: ["api"], enabled: true }] };
+    await world.given(clusterStack("main", "API", { logging }));
+    world.sandbox.settings.transitionMs = 60;
+    const resources_vpc_config = { endpoint_private_access: true, security_group_ids: [site.securityGroup] };
+    const run = await world.given(main({ logging, resources_vpc_config, deletion_protection: true }));
+    expect(run.writes.map(({ input: { name, clientRequestToken, ...sections } }) => sections)).toEqual([
+      { deletionProtection: true },
+      {
+        resourcesVpcConfig: {
+          endpointPublicAccess: true,
+          endpointPrivateAccess: true,
+          publicAccessCidrs: ["0.0.0.0/0"],
+        },
+      },
+      { resourcesVpcConfig: { securityGroupIds: [site.securityGroup] } },
+    ]);
+  });
+
+  test("goes on when an interrupted run's update turns out to have done the work", async ({ world }) => {
+    await world.given(clusterStack("main"));
+    world.sandbox.settings.transitionMs = 600;
+    const file = await world.write(main({ deletion_protection: true }));
+    await world.eks.updateClusterConfig({ name: "main", deletionProtection: true });
+    expect((await world.run("apply", file)).code).toBe(0);
+  });
+
+  test("turns Auto Mode on and off in one call each, and only as a whole", async ({ world }) => {
+    const auto = (enabled) => ({
+      compute_config: { enabled },
+      storage_config: { block_storage: { enabled } },
+      kubernetes_network_config: { elastic_load_balancing: { enabled } },
     });
-  }
+    await world.given(clusterStack("main"));
+    await expectRefusal(world, main({ compute_config: { enabled: true } }), "as a whole");
+    const on = await world.given(main(auto(true)));
+    expect(on.wrote).toEqual(["UpdateClusterConfig"]);
+    expect(on.said("main")).toContain("sts:TagSession");
+    await world.expectSettled(main(auto(true)));
+    expect((await world.text(main(auto(false)))).stdout).toContain("terminates the Auto Mode nodes");
+    await world.expectSettled(main(auto(false)));
+  });
+
+  test("stops the run for what EKS cannot undo", async ({ world }) => {
+    const key = (id) => [{ provider: { key_arn: `arn:aws:kms:${site.region}:${site.account}:key/${id}` } }];
+    const egress = (control_plane_egress_mode) => main({ resources_vpc_config: { control_plane_egress_mode } });
+    await world.given(clusterStack("main", "API", { encryption_config: key("a") }));
+    expect((await world.given(egress("CUSTOMER_ROUTED"))).said("main")).toContain("cannot be undone");
+    await expectRefusal(world, main({ encryption_config: key("b") }), "never changes or removes");
+    await expectRefusal(world, main({ encryption_config: [] }), "never changes or removes");
+    await expectRefusal(world, egress("AWS_MANAGED"), "away from CUSTOMER_ROUTED");
+  });
 
   test("is not replaced without consent", async ({ world }) => {
     await world.given(clusterStack("main"));
@@ -209,5 +256,45 @@ describe("deleting a cluster", () => {
   test("stops at the gate while deletion protection is on", async ({ world }) => {
     await world.given(clusterStack("main", "API", { deletion_protection: true }));
     await expectRefusal(world, absent("aws.eks.cluster", "main", { force: true }), "deletion protection");
+  });
+});
+
+describe("the compute environments on a cluster", () => {
+  const stack = (desiredState) => ({ ...clusterStack("main"), ...environment("jobs", onEks(desiredState)) });
+  const removal = (args) => absent("aws.eks.cluster", "main", args);
+  const replacement = main({
+    kubernetes_network_config: { service_ipv4_cidr: "10.8.0.0/16" },
+    recreate_on_update: true,
+  });
+
+  test("stop its deletion and its replacement, unless forced", async ({ world }) => {
+    await world.given(stack());
+    await expectRefusal(world, removal(), /stop working.*: jobs\..*force: true/);
+    await expectRefusal(world, replacement, /stop working.*: jobs\./);
+    expect((await world.given(removal({ force: true }))).said("main")).toMatch(/stop working.*: jobs\./);
+  });
+
+  test("go first when the run removes them", async ({ world }) => {
+    await world.given(stack());
+    const run = await world.given({ ...replacement, ...absent(ENVIRONMENT, "jobs") });
+    expect(run.wrote.slice(-3)).toEqual(["DeleteComputeEnvironment", "DeleteCluster", "CreateCluster"]);
+  });
+
+  test("hold up nobody who may not read Batch", async ({ world }) => {
+    await world.given(stack());
+    inject(world, "DescribeComputeEnvironments", DENIED);
+    await world.given(mode("API", { force: true }));
+    expect((await world.given(removal())).wrote).toEqual(["DeleteCluster"]);
+  });
+
+  test.for([
+    ["DISABLED", "jobs (DISABLED)"],
+    [undefined, "jobs (INACTIVE)"],
+  ])("are named when API mode locks them out: %s", async ([desiredState, named], { world }) => {
+    await world.given(stack(desiredState));
+    await expectRefusal(world, mode("API"), named);
+    expect((await world.plan(mode("API", { force: true }))).said("main")).toContain(
+      `lose their way into the cluster: ${named}`,
+    );
   });
 });

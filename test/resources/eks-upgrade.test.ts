@@ -1,0 +1,118 @@
+import { describe, expect } from "vitest";
+import { site } from "../lifecycle/suite.ts";
+import { environment, liveEnvironment, onEks } from "../support/environments.ts";
+import { expectRefusal, group, liveGroup, NODEGROUP, nodeHost } from "../support/nodegroups.ts";
+import { absent, present, test } from "../support/world.ts";
+
+const at = (version, args = {}) => ({ ...nodeHost({ version }), ...group("workers", { version, ...args }) });
+const cluster = (version, args = {}) => present("aws.eks.cluster", "main", { version, ...args });
+const moves = ({ writes }) =>
+  writes
+    .filter(({ operation, error }) => operation.endsWith("Version") && !error)
+    .map(({ input }) => `${input.nodegroupName ?? "cluster"} ${input.version}`);
+
+describe("upgrading a cluster", () => {
+  test("from CONFIG_MAP to API and up two minors takes one apply, with Batch's entry following", async ({ world }) => {
+    const stack = (version, authentication_mode) => ({
+      ...at(version),
+      ...nodeHost({ version, access_config: { authentication_mode }, force: true }),
+      ...environment("jobs", onEks("ENABLED")),
+    });
+    const entryStatus = async () => (await liveEnvironment(world, "jobs")).eksConfiguration.accessEntry.status;
+    await world.given(stack("1.32", "CONFIG_MAP"));
+    expect(await entryStatus()).toBe("INACTIVE");
+
+    world.sandbox.settings.transitionMs = 20;
+    const states = {
+      ...stack("1.34", "API"),
+      ...present("aws.eks.access_policy_association", "batch-access", {
+        cluster_name: "main",
+        principal_arn: `arn:aws:iam::${site.account}:role/aws-service-role/batch.amazonaws.com/AWSServiceRoleForBatch`,
+        policy_arn: "arn:aws:eks::aws:cluster-access-policy/AWSBatchNamespacePolicy",
+        access_scope: { type: "namespace", namespaces: ["batch"] },
+      }),
+    };
+    const plan = await world.plan(states);
+    expect(plan.said("main")).toMatch(/brought level.*1\.33: workers/);
+    expect(plan.said("main")).not.toContain("lose their way");
+    const run = await world.given(states);
+    expect(run.actions).toEqual(plan.actions);
+    expect(moves(run)).toEqual(["cluster 1.33", "workers 1.33", "cluster 1.34", "workers 1.34"]);
+    expect((await world.eks.describeCluster({ name: "main" })).cluster).toMatchObject({
+      version: "1.34",
+      accessConfig: { authenticationMode: "API" },
+    });
+    expect(await entryStatus()).toBe("ACTIVE");
+    await world.expectSettled(states);
+  });
+
+  test("takes along a group whose version is a reference to the cluster's", async ({ world }) => {
+    const following = (version) => at(version, { version: "${aws.eks.cluster:main:version}" });
+    await world.given(following("1.32"));
+    expect((await world.text(following("1.34"), "--test")).stdout).toContain("rolls their nodes at each step");
+    expect(moves(await world.given(following("1.34")))).toHaveLength(4);
+  });
+
+  test("leaves a group's own state only what is still to do", async ({ world }) => {
+    await world.given(at("1.32"));
+    const run = await world.given(at("1.34", { version: "1.33", labels: { tier: "batch" } }));
+    expect(moves(run)).toEqual(["cluster 1.33", "workers 1.33", "cluster 1.34"]);
+    expect((await liveGroup(world)).labels).toEqual({ tier: "batch" });
+  });
+
+  test("is finished by the next run after a roll fails", async ({ world }) => {
+    await world.given(at("1.32"));
+    world.sandbox.backstage.failNext("nodegroup", "workers", "Failed", "a pod will not be evicted");
+    const failed = await world.apply(at("1.34"));
+    expect(failed.said("main")).toMatch(/'workers' to version 1\.33 as Failed.*will not be evicted/);
+    expect(moves(await world.given(at("1.34")))).toEqual(["workers 1.33", "cluster 1.34", "workers 1.34"]);
+  });
+
+  test("stops at the gate for a group that would not follow, but not while it is level", async ({ world }) => {
+    await world.given(at("1.32"));
+    const blocked = /'workers' is at 1\.32.*1\.33 or later/;
+    await expectRefusal(world, cluster("1.34"), blocked);
+    await expectRefusal(world, at("1.34", { version: null }), blocked);
+    await expectRefusal(world, at("1.34", { ignore_changes: ["version"] }), blocked);
+    expect(moves(await world.given(cluster("1.33")))).toEqual(["cluster 1.33"]);
+    await expectRefusal(world, cluster("1.34"), blocked);
+  });
+
+  test("cannot take along a group with a custom AMI", async ({ world }) => {
+    const custom = (version) => at(version, { version: null, launch_template: { name: "custom-ami" } });
+    await world.given(custom("1.32"));
+    await expectRefusal(world, custom("1.34"), "one minor version per run");
+  });
+
+  test("waits for the removal of a group that is in its way", async ({ world }) => {
+    await world.given(at("1.32"));
+    const run = await world.given({ ...cluster("1.34"), ...absent(NODEGROUP, "workers", { cluster_name: "main" }) });
+    expect(run.wrote).toEqual(["DeleteNodegroup", "UpdateClusterVersion", "UpdateClusterVersion"]);
+    expect(run.said("main")).toContain("deleted first");
+  });
+});
+
+describe("an older version", () => {
+  test("stops at the gate unless EKS can roll back to it", async ({ world }) => {
+    await world.given(nodeHost({ version: "1.34" }));
+    await expectRefusal(world, cluster("1.32", { force: true }), "one minor version at most");
+    await expectRefusal(world, cluster("1.33", { force: true }), "within seven days");
+  });
+
+  test("rolls back a recent upgrade only when forced, and never passes that on", async ({ world }) => {
+    await world.given(nodeHost());
+    await world.given(cluster("1.34"));
+    await expectRefusal(world, cluster("1.33"), /rolls back.*force: true/);
+    const run = await world.given(cluster("1.33", { force: true }));
+    expect(run.sent("UpdateClusterVersion")).toEqual([
+      { name: "main", version: "1.33", clientRequestToken: expect.any(String) },
+    ]);
+  });
+
+  test("stops at the gate while a group would be ahead", async ({ world }) => {
+    await world.given(at("1.33"));
+    await world.given(at("1.34"));
+    await expectRefusal(world, cluster("1.33", { force: true }), "cannot be ahead");
+    await expectRefusal(world, group("workers", { version: "1.33" }), "does not downgrade");
+  });
+});
