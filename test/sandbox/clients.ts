@@ -45,9 +45,10 @@ export async function createRole({ iam }: Aws, RoleName: string, service = "batc
   return (await iam.createRole({ RoleName, AssumeRolePolicyDocument })).Role.Arn;
 }
 
-export async function createCluster(aws: Aws, authenticationMode?: string) {
+export async function createCluster(aws: Aws, authenticationMode?: string, version?: string) {
   const { cluster } = await aws.eks.createCluster({
     name: "main",
+    version,
     roleArn: await createRole(aws, "cluster", "eks"),
     resourcesVpcConfig: { subnetIds: ["subnet-0a", "subnet-0b"] },
     accessConfig: { authenticationMode },

@@ -138,3 +138,12 @@ test("access entries need the API mode, and take their policies with them", asyn
   await eks.createAccessEntry(entry);
   expect(await scopes()).toEqual([]);
 });
+
+test("updating one of an entry's groups and username resets the other", async ({ aws }) => {
+  await createCluster(aws, "API");
+  const entry = { clusterName, principalArn: await createRole(aws, "dev") };
+  const { username, createdAt } = (await aws.eks.createAccessEntry({ ...entry, kubernetesGroups: ["a"] })).accessEntry;
+  const update = async (change: object) => (await aws.eks.updateAccessEntry({ ...entry, ...change })).accessEntry;
+  expect(await update({ username: "dev" })).toMatchObject({ username: "dev", kubernetesGroups: [] });
+  expect(await update({ kubernetesGroups: ["b"] })).toMatchObject({ username, kubernetesGroups: ["b"], createdAt });
+});
