@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { compile } from "../engine/compile.ts";
 import type { State } from "../engine/state.ts";
 import { loadDeclarations } from "../language/load.ts";
@@ -6,12 +6,29 @@ import { type Problem, Problems } from "../language/problem.ts";
 import { renderProblems } from "../output/problems.ts";
 import { painterFor } from "../output/terminal.ts";
 import { RESOURCE_TYPES } from "../resources/registry.ts";
+import { collect } from "./command.ts";
 import type { Host } from "./host.ts";
 
-export type LoadFlags = object;
+export interface LoadFlags {
+  params?: string[];
+  param?: Record<string, string | boolean>;
+}
 
 export function takingStateFiles(command: Command): Command {
-  return command.argument("<paths...>", "state files, folders, globs, or - for standard input");
+  return takingParams(command.argument("<paths...>", "state files, folders, globs, or - for standard input"));
+}
+
+export function takingParams(command: Command): Command {
+  return command
+    .option("--params <file>", "a YAML or JSON map of params; a later one overrides an earlier", collect)
+    .option("--param <name=value>", "one param, which overrides the files", collectParam);
+}
+
+/** The value is text, but for `true` and `false`: as text, `false` would pass a template's `if`. */
+function collectParam(assignment: string, earlier: LoadFlags["param"] = {}): LoadFlags["param"] {
+  const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(assignment) ?? [];
+  if (name === undefined) throw new InvalidArgumentError("Write NAME=VALUE. For a file, use --params.");
+  return { ...earlier, [name]: /^(true|false)$/.test(value) ? value === "true" : value };
 }
 
 /**
@@ -20,11 +37,12 @@ export function takingStateFiles(command: Command): Command {
  */
 export async function loadStates(
   paths: readonly string[],
-  _flags: LoadFlags,
+  flags: LoadFlags,
   host: Host,
 ): Promise<{ states: State[]; warnings: Problem[] }> {
   const problems = new Problems();
-  const declarations = await loadDeclarations(paths, host, problems);
+  const options = { cwd: host.cwd, stdin: host.stdin, paramFiles: flags.params, params: flags.param };
+  const declarations = await loadDeclarations(paths, options, problems);
   const aboutFiles = [...problems.all];
   const states = compile(declarations, RESOURCE_TYPES, problems);
   problems.throwIfErrors();

@@ -64,7 +64,7 @@ function withDefaultName(state: Written): Mapping {
   if (gives(state, "name") && !hasId) return state.arguments;
   // Beside a `resource_id`, a name is only a label in Idem, and need not be one that AWS would take.
   const others = state.arguments.entries.filter(({ key }) => memberFor(fields, key.text) !== "name");
-  const name = { key: textNode("name", state.idNode.at), value: textNode(state.id, state.idNode.at, false) };
+  const name = { key: textNode("name", state.idNode.at), value: { ...state.idNode, value: state.id } };
   return { ...state.arguments, entries: hasId ? others : [name, ...others] };
 }
 

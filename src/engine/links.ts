@@ -1,7 +1,7 @@
 import { Failure } from "../failure.ts";
 import type { Problems } from "../language/problem.ts";
-import { mayHoldReferences, parseTemplate, type Reference } from "../language/references.ts";
-import { isNull, type Node, scalarsIn } from "../language/tree.ts";
+import { mayHoldReferences, partsOf, type Reference } from "../language/references.ts";
+import { isNull, type Node, type Scalar, scalarsIn } from "../language/tree.ts";
 import { globMatcher, parsePattern } from "../schema/pattern.ts";
 import { suggest } from "../schema/suggest.ts";
 import { groupBy } from "../schema/value.ts";
@@ -30,7 +30,7 @@ export class Linker {
 
   link(state: State, requisites: readonly Node[]): void {
     for (const scalar of [state.idNode, ...scalarsIn(state.arguments)].filter(mayHoldReferences)) {
-      for (const reference of referencesIn(scalar.text)) {
+      for (const reference of referencesIn(scalar)) {
         const link = this.attempt(scalar, () => this.follow(state, reference));
         if (link) state.links.set(reference.text, link);
       }
@@ -105,9 +105,9 @@ function idsOf(states: readonly State[]): string[] {
 }
 
 /** Reading the arguments has reported any that is malformed. */
-function referencesIn(text: string): Reference[] {
+function referencesIn(scalar: Scalar): Reference[] {
   try {
-    return parseTemplate(text).filter((part) => typeof part !== "string");
+    return partsOf(scalar).filter((part) => typeof part !== "string");
   } catch {
     return [];
   }

@@ -1,5 +1,6 @@
 import { formatLocation, type Location, type Problems } from "./problem.ts";
 import { type Entry, isNull, type Mapping, type Node, type Scalar } from "./tree.ts";
+import { explainUnsupported, UNSUPPORTED_ARGUMENTS, UNSUPPORTED_FUNCTIONS } from "./unsupported.ts";
 
 /** One state as written. Nothing here knows whether its type or arguments exist. */
 export interface Declaration {
@@ -16,7 +17,7 @@ export interface Declaration {
 const SHAPE = "Write ID: {TYPE.present: {ARGUMENTS}}, as in web: {aws.eks.fargate_profile.present: {...}}.";
 
 /** Top-level keys that are not state ids. */
-export const RESERVED_IDS: readonly string[] = ["DEFAULTS", "META"];
+export const RESERVED_IDS: readonly string[] = ["DEFAULTS", "META", "include", "extend"];
 
 /** The states in the documents of one file. */
 export function declarationsIn(documents: readonly Node[], problems: Problems): Declaration[] {
@@ -29,6 +30,7 @@ export function declarationsIn(documents: readonly Node[], problems: Problems): 
     const first = formatLocation(defaults.key.at);
     problems.error(second.key.at, `DEFAULTS holds for the whole file, and is given at ${first} too. Keep one of them.`);
   }
+  for (const { key } of entries) if (key.text === "extend") problems.error(key.at, explainUnsupported("extend"));
   const states = entries
     .filter((entry) => !RESERVED_IDS.includes(entry.key.text) && !onlyHoldsAnchors(entry))
     .flatMap((entry) => statesUnder(entry, problems));
@@ -52,7 +54,8 @@ function statesUnder({ key: id, value }: Entry, problems: Problems): Omit<Declar
     return problems.error(id.at, `This state has no id, or is not indented under it. ${SHAPE}`) ?? [];
   }
   if (value.kind !== "map" || value.entries.length === 0) {
-    return problems.error(id.at, `"${id.text}" holds no state. ${SHAPE}`) ?? [];
+    const otherFile = "If this is no state file, keep it out of the paths and folders that you name.";
+    return problems.error(id.at, `"${id.text}" holds no state. ${SHAPE} ${otherFile}`) ?? [];
   }
   return value.entries
     .filter(({ key }) => key.text !== "META")
@@ -68,6 +71,8 @@ function statesUnder({ key: id, value }: Entry, problems: Problems): Omit<Declar
       // Salt puts the function among the arguments, as a bare item.
       const bare = items.find((item): item is Scalar => item.kind === "scalar" && /^(present|absent)$/.test(item.text));
       const name = bare ? `${key.text}.${bare.text}` : key.text;
+      const unsupported = UNSUPPORTED_FUNCTIONS.find((known) => known === name);
+      if (unsupported) return problems.error(key.at, explainUnsupported(unsupported)) ?? [];
       const entries = items.filter((item) => item !== bare).flatMap((item) => argumentsIn(item, problems));
       const dot = name.lastIndexOf(".");
       const args: Mapping = { kind: "map", at: key.at, entries };
@@ -76,7 +81,13 @@ function statesUnder({ key: id, value }: Entry, problems: Problems): Omit<Declar
 }
 
 function argumentsIn(item: Node, problems: Problems): Entry[] {
-  if (item.kind === "map") return item.entries;
+  if (item.kind === "map") return item.entries.filter((entry) => isSupported(entry, problems));
   if (!isNull(item)) problems.error(item.at, "An argument is written key: value, with a space after the colon.");
   return [];
+}
+
+function isSupported({ key }: Entry, problems: Problems): boolean {
+  const unsupported = UNSUPPORTED_ARGUMENTS.find((name) => name === key.text);
+  if (unsupported) problems.error(key.at, explainUnsupported(unsupported));
+  return !unsupported;
 }

@@ -1,35 +1,58 @@
-import { readFile, realpath, stat } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { realpath, stat } from "node:fs/promises";
 import { isAbsolute, relative, resolve } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { glob, isDynamicPattern } from "tinyglobby";
 import { messageOf } from "../failure.ts";
+import { LIMITS, MEBIBYTE, TOO_LARGE } from "./limits.ts";
 import type { Problems, Source } from "./problem.ts";
 
 export interface Workplace {
   cwd: string;
-  stdin: NodeJS.ReadableStream;
+  /** What the path `-` stands for. */
+  stdin?: NodeJS.ReadableStream;
 }
 
-const EXTENSIONS = ["yaml", "yml", "json"];
+export const STDIN = "-";
 
-/** The texts that files, folders, globs and `-` stand for. A file that is named twice is read once. */
-export async function readSources(paths: readonly string[], place: Workplace, problems: Problems): Promise<Source[]> {
-  const sources: Source[] = [];
-  const seen = new Set<string>();
-  for (const path of paths) {
-    for (const name of path === "-" ? [path] : await filesOf(path, place.cwd, problems)) {
-      try {
-        const file = name === "-" ? name : await realpath(resolve(place.cwd, name));
-        if (seen.has(file)) continue;
-        seen.add(file);
-        const bytes = await (name === "-" ? buffer(place.stdin) : readFile(file));
-        sources.push({ name: name === "-" ? "<stdin>" : name, text: decode(bytes) });
-      } catch (error) {
-        problems.error(undefined, `Cannot read ${name}: ${messageOf(error)}`);
-      }
-    }
+export const EXTENSIONS: readonly string[] = ["sls", "yaml", "yml", "json", "j2"];
+
+export function isTemplate(name: string): boolean {
+  return /\.(sls|j2)$/i.test(name);
+}
+
+/** The same for every name of one file. */
+export async function identityOf(name: string, cwd: string): Promise<string> {
+  // A pipe, as from the shell's `<(...)`, has no real path.
+  return name === STDIN ? name : realpath(resolve(cwd, name)).catch(() => resolve(cwd, name));
+}
+
+export async function isFile(name: string, cwd: string): Promise<boolean> {
+  return (await stat(resolve(cwd, name)).catch(() => undefined))?.isFile() ?? false;
+}
+
+export async function isFolder(name: string, cwd: string): Promise<boolean> {
+  return (await stat(resolve(cwd, name)).catch(() => undefined))?.isDirectory() ?? false;
+}
+
+export async function readSource(name: string, place: Workplace, problems: Problems): Promise<Source | undefined> {
+  const shown = name === STDIN ? "<stdin>" : name;
+  try {
+    const stream = name === STDIN ? (place.stdin ?? process.stdin) : createReadStream(resolve(place.cwd, name));
+    return { name: shown, text: decode(await bytesOf(stream)) };
+  } catch (error) {
+    return problems.error(undefined, `Cannot read ${shown}: ${messageOf(error)}`);
   }
-  return sources;
+}
+
+async function bytesOf(stream: NodeJS.ReadableStream): Promise<Uint8Array> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    chunks.push(Buffer.from(chunk));
+    size += Buffer.byteLength(chunk);
+    if (size > LIMITS.fileMebibytes * MEBIBYTE) throw new Error(`it ${TOO_LARGE}`);
+  }
+  return Buffer.concat(chunks);
 }
 
 function decode(bytes: Uint8Array): string {
@@ -40,7 +63,9 @@ function decode(bytes: Uint8Array): string {
   }
 }
 
-async function filesOf(path: string, cwd: string, problems: Problems): Promise<string[]> {
+/** The files that a file, folder, glob or `-` stands for. */
+export async function filesOf(path: string, cwd: string, problems: Problems): Promise<string[]> {
+  if (path === STDIN) return [path];
   const found = await stat(resolve(cwd, path)).catch(() => undefined);
   if (found && !found.isDirectory()) return [path];
   if (!found && !isDynamicPattern(path)) {

@@ -4,6 +4,8 @@ export interface Source {
   /** The path as the user would type it. */
   name: string;
   text: string;
+  /** The text is a template's output, so its lines are not the file's. */
+  rendered?: boolean;
 }
 
 export interface Location {
@@ -47,14 +49,31 @@ export class InputError extends Failure {
 
 const lineStartsBySource = new WeakMap<Source, number[]>();
 
+function lineStartsOf(source: Source): number[] {
+  let starts = lineStartsBySource.get(source);
+  if (!starts) {
+    starts = [0];
+    for (let end = source.text.indexOf("\n"); end >= 0; end = source.text.indexOf("\n", end + 1)) starts.push(end + 1);
+    lineStartsBySource.set(source, starts);
+  }
+  return starts;
+}
+
+/** Where a line's text begins, after its indentation. */
+export function startOfLine(source: Source, line: number): Location {
+  const start = lineStartsOf(source)[line - 1] ?? 0;
+  return { source, offset: start + source.text.slice(start).search(/[^ \t]|$/) };
+}
+
 /** Both count from 1. */
 export function positionOf({ source, offset }: Location): { line: number; column: number; lineText: string } {
-  const starts = lineStartsBySource.get(source) ?? [
-    0,
-    ...[...source.text.matchAll(/\n/g)].map(({ index }) => index + 1),
-  ];
-  lineStartsBySource.set(source, starts);
-  const index = starts.findLastIndex((start) => start <= offset);
+  const starts = lineStartsOf(source);
+  let index = 0;
+  for (let after = starts.length; after - index > 1; ) {
+    const middle = (index + after) >>> 1;
+    if ((starts[middle] ?? 0) <= offset) index = middle;
+    else after = middle;
+  }
   const start = starts[index] ?? 0;
   return {
     line: index + 1,
@@ -65,7 +84,7 @@ export function positionOf({ source, offset }: Location): { line: number; column
 
 export function formatLocation(at: Location): string {
   const { line, column } = positionOf(at);
-  return `${at.source.name}:${line}:${column}`;
+  return `${at.source.name}${at.source.rendered ? " (rendered)" : ""}:${line}:${column}`;
 }
 
 export function formatProblem({ at, message }: Problem): string {

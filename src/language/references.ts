@@ -9,16 +9,21 @@ export interface Reference {
   body: string;
 }
 
+export type Part = string | Reference;
+
 /** Gives a reference's value, or throws a `Failure` that says why it has none. */
 export type Resolver = (reference: Reference) => unknown;
 
 // Any other `${...}` is somebody else's: an IAM policy variable, or the shell's.
 const OPENING = /\$\{(aws\.\w+\.\w+|exec|params|context):/g;
-const ESCAPED_OR_WHOLE = new RegExp(`\\$${OPENING.source}|${OPENING.source}([^{}]*)(\\}?)`, "g");
+/** Only a param can stand inside another reference, since only params are known at load. */
+export const NESTED_PARAM: RegExp = /\$\{params:[^{}]*\}/g;
+const BODY = `(?:${NESTED_PARAM.source}|[^{}$]+|\\$)*`;
+const ESCAPED_OR_WHOLE = new RegExp(`\\$${OPENING.source}|${OPENING.source}(${BODY})(\\}?)`, "g");
 
 /** Splits text into its literal parts and its references. */
-export function parseTemplate(text: string): (string | Reference)[] {
-  const parts: (string | Reference)[] = [];
+export function parseTemplate(text: string): Part[] {
+  const parts: Part[] = [];
   let end = 0;
   for (const match of text.matchAll(ESCAPED_OR_WHOLE)) {
     const [whole, , source, body = "", closed] = match;
@@ -29,6 +34,10 @@ export function parseTemplate(text: string): (string | Reference)[] {
     else throw new Failure(`The reference ${whole} has no closing brace. Close it, or write $\${ to keep it as text.`);
   }
   return [...parts, text.slice(end)].filter((part) => part !== "");
+}
+
+export function partsOf(scalar: Scalar): readonly Part[] {
+  return scalar.parts ?? parseTemplate(scalar.text);
 }
 
 /** Text that reads back as itself. */
@@ -43,7 +52,7 @@ export function mayHoldReferences({ text, resolved }: Scalar): boolean {
 /** A reference that stands alone gives its value, whatever that is; within text it must give text. */
 export function substitute(scalar: Scalar, resolve: Resolver): Node {
   if (!mayHoldReferences(scalar)) return scalar;
-  const parts = parseTemplate(scalar.text);
+  const parts = partsOf(scalar);
   const [only] = parts;
   if (parts.length === 1 && typeof only === "object") return nodeOf(resolve(only), scalar.at);
   const text = parts.map((part) => (typeof part === "string" ? part : asText(part, resolve(part)))).join("");

@@ -1,5 +1,6 @@
 import { isDoc } from "../schema/value.ts";
-import type { Location } from "./problem.ts";
+import { formatLocation, type Location, type Problems } from "./problem.ts";
+import type { Part } from "./references.ts";
 
 /** A file's data with its positions. Aliases and merges are already resolved. */
 export type Node = Scalar | List | Mapping;
@@ -12,6 +13,8 @@ export interface Scalar {
   value: string | number | boolean | null;
   /** It is a value rather than something typed, so it holds no references. */
   resolved?: boolean;
+  /** Its text and references, where params have been filled in and so `text` must not be searched again. */
+  parts?: readonly Part[];
 }
 
 export interface List {
@@ -60,4 +63,34 @@ export function scalarsIn(node: Node, found: Scalar[] = []): Scalar[] {
   else if (node.kind === "list") for (const item of node.items) scalarsIn(item, found);
   else for (const { key, value } of node.entries) scalarsIn(value, scalarsIn(key, found));
   return found;
+}
+
+/** The node with each key and scalar value replaced. Whatever stays the same is shared with the original. */
+export function mapScalars(node: Node, replace: (scalar: Scalar) => Node, problems: Problems): Node {
+  if (node.kind === "scalar") return replace(node);
+  if (node.kind === "list") {
+    const items = node.items.map((item) => mapScalars(item, replace, problems));
+    return items.every((item, index) => item === node.items[index]) ? node : { ...node, items };
+  }
+  const entries = node.entries.flatMap((entry) => {
+    const [key, value] = [replace(entry.key), mapScalars(entry.value, replace, problems)];
+    if (key.kind === "scalar" && (key === entry.key || !isNull(key))) {
+      return key === entry.key && value === entry.value ? entry : { key, value };
+    }
+    return problems.error(entry.key.at, `${entry.key.text} is not text, so it cannot be a key. Give it text.`) ?? [];
+  });
+  if (node.entries.every((entry, index) => entry === entries[index])) return node;
+  return { ...node, entries: withoutRepeats(entries, problems) };
+}
+
+export function withoutRepeats(entries: readonly Entry[], problems: Problems): Entry[] {
+  const byKey = new Map<string, Entry>();
+  for (const entry of entries) {
+    const { text, at } = entry.key;
+    const first = byKey.get(text)?.key.at;
+    if (first)
+      problems.error(at, `Duplicate key "${text}", first given at ${formatLocation(first)}. Keep one of them.`);
+    else byKey.set(text, entry);
+  }
+  return [...byKey.values()];
 }

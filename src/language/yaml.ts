@@ -1,20 +1,58 @@
-import { isAlias, isMap, isScalar, type ParsedNode, parseAllDocuments, type YAMLError, type YAMLMap } from "yaml";
-import { formatLocation, type Location, type Problems, positionOf, type Source } from "./problem.ts";
-import type { Entry, Mapping, Node, Scalar } from "./tree.ts";
+import {
+  Composer,
+  type CST,
+  isAlias,
+  isMap,
+  isScalar,
+  Lexer,
+  type ParsedNode,
+  Parser,
+  type YAMLError,
+  type YAMLMap,
+} from "yaml";
+import { countMatches, extentOf, LIMITS, TOO_DEEP, TOO_MANY_VALUES } from "./limits.ts";
+import { type Location, type Problems, positionOf, type Source } from "./problem.ts";
+import { type Entry, type Mapping, type Node, type Scalar, withoutRepeats } from "./tree.ts";
 
-/** The documents of a YAML or JSON text; none if its syntax is wrong. */
-export function parseYaml(source: Source, problems: Problems): Node[] {
-  // The library's own check for duplicate keys takes quadratic time.
-  const documents = parseAllDocuments(source.text, { uniqueKeys: false, prettyErrors: false });
-  // What follows a syntax error is mostly its echo.
-  const [error] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings.filter(isUnknownTag)]);
-  if (error) {
-    const at = { source, offset: error.pos[0] };
-    problems.error(at, explain(error, positionOf(at).lineText));
-    return [];
+/** Ends the reading of a file. */
+class Unreadable extends Error {
+  constructor(
+    readonly offset: number,
+    message: string,
+  ) {
+    super(message);
   }
-  const builder = new TreeBuilder(source, problems);
-  return documents.map(({ contents }) => builder.build(contents, { source, offset: 0 }));
+}
+
+/** The documents of a YAML or JSON text; none if its syntax is wrong or it is over a limit. */
+export function parseYaml(source: Source, problems: Problems): Node[] {
+  try {
+    // The library's own check for duplicate keys takes quadratic time.
+    const documents = [...new Composer({ uniqueKeys: false }).compose(tokensOf(source.text))];
+    // What follows a syntax error is mostly its echo.
+    const [error] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings.filter(isUnknownTag)]);
+    if (error)
+      throw new Unreadable(error.pos[0], explain(error, positionOf({ source, offset: error.pos[0] }).lineText));
+    const builder = new TreeBuilder(source, problems);
+    return documents.map(({ contents }) => builder.build(contents, { source, offset: 0 }));
+  } catch (error) {
+    if (!(error instanceof Unreadable)) throw error;
+    return problems.error({ source, offset: error.offset }, error.message) ?? [];
+  }
+}
+
+/** Parses piece by piece, to stop at a limit before the cost of going over it is paid. */
+function* tokensOf(text: string): Generator<CST.Token> {
+  if (countMatches(text, /[\n,]/) > LIMITS.values) {
+    throw new Unreadable(0, `This file holds ${TOO_MANY_VALUES}, counting lines and commas. Split it.`);
+  }
+  const parser = new Parser();
+  for (const piece of new Lexer().lex(text)) {
+    yield* parser.next(piece);
+    // Beside the open lists and maps, the stack holds the document and a scalar.
+    if (parser.stack.length > LIMITS.nesting + 2) throw new Unreadable(parser.offset, TOO_DEEP);
+  }
+  yield* parser.end();
 }
 
 function isUnknownTag({ code }: YAMLError): boolean {
@@ -32,48 +70,58 @@ function explain(error: YAMLError, line: string): string {
 
 class TreeBuilder {
   private readonly anchors = new Map<string, Node>();
+  private aliasedValues = 0;
 
   constructor(
     private readonly source: Source,
     private readonly problems: Problems,
   ) {}
 
-  build(parsed: ParsedNode | null, fallback: Location): Node {
+  build(parsed: ParsedNode | null, fallback: Location, depth = 0): Node {
     if (parsed === null) return nothing(fallback);
     const at = { source: this.source, offset: parsed.range[0] };
     if (isAlias(parsed)) {
       const anchored = this.anchors.get(parsed.source);
-      if (anchored) return anchored;
+      if (anchored) return this.aliased(anchored, at, depth);
       this.problems.error(at, `No anchor &${parsed.source} ends above this. Quote text that begins with "*".`);
       return nothing(at);
     }
+    if (!isScalar(parsed) && depth >= LIMITS.nesting) throw new Unreadable(at.offset, TOO_DEEP);
     const node: Node = isScalar(parsed)
       ? scalar(parsed.value, parsed.source, at)
       : isMap(parsed)
-        ? this.mapping(parsed, at)
-        : { kind: "list", at, items: parsed.items.map((item) => this.build(item, at)) };
+        ? this.mapping(parsed, at, depth + 1)
+        : { kind: "list", at, items: parsed.items.map((item) => this.build(item, at, depth + 1)) };
     if (parsed.anchor) this.anchors.set(parsed.anchor, node);
     return node;
   }
 
-  private mapping(parsed: YAMLMap.Parsed, at: Location): Mapping {
-    const entries = new Map<string, Entry>();
+  private aliased(node: Node, { offset }: Location, depth: number): Node {
+    const extent = extentOf(node);
+    this.aliasedValues += extent.values;
+    if (depth + extent.depth > LIMITS.nesting) throw new Unreadable(offset, TOO_DEEP);
+    if (this.aliasedValues <= LIMITS.values) return node;
+    throw new Unreadable(offset, `This file's aliases stand for ${TOO_MANY_VALUES}. Use fewer, or split the file.`);
+  }
+
+  private mapping(parsed: YAMLMap.Parsed, at: Location, depth: number): Mapping {
+    const written: Entry[] = [];
     const merged: Node[] = [];
     for (const pair of parsed.items) {
-      const key = this.build(pair.key, at);
-      const value = this.build(pair.value, key.at);
-      const earlier = key.kind === "scalar" && entries.get(key.text);
+      const key = this.build(pair.key, at, depth);
+      const value = this.build(pair.value, key.at, depth);
       if (key.kind !== "scalar") {
-        this.problems.error(key.at, 'A key must be plain text. Quote a value that begins with "{{".');
+        this.problems.error(
+          key.at,
+          'A key must be plain text. Quote a value that begins with "{{", or name the file .sls if it is a template.',
+        );
       } else if (key.text === "<<" && isScalar(pair.key) && pair.key.type === "PLAIN") {
         merged.push(...(value.kind === "list" ? value.items : [value]));
-      } else if (earlier) {
-        const first = formatLocation(earlier.key.at);
-        this.problems.error(key.at, `Duplicate key "${key.text}", first given at ${first}. Keep one of them.`);
       } else {
-        entries.set(key.text, { key, value });
+        written.push({ key, value });
       }
     }
+    const entries = new Map(withoutRepeats(written, this.problems).map((entry) => [entry.key.text, entry]));
     for (const base of merged) {
       if (base.kind !== "map") this.problems.error(at, "<< merges only maps. Point it at the anchor of a map.");
       else for (const entry of base.entries) if (!entries.has(entry.key.text)) entries.set(entry.key.text, entry);

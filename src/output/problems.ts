@@ -22,5 +22,6 @@ function frame(at: Location, paint: Paint): string {
   const shown = (end: number): string => printable(lineText.slice(start, end).replaceAll("\t", " "));
   const gutter = `  ${line} | `;
   const caret = `${"| ".padStart(gutter.length)}${" ".repeat(shown(column - 1).length)}^`;
-  return `${paint("dim", gutter)}${shown(column + CONTEXT_COLUMNS)}\n${paint("dim", caret)}\n`;
+  const note = at.source.rendered ? " this is the line as the template rendered it" : "";
+  return `${paint("dim", gutter)}${shown(column + CONTEXT_COLUMNS)}\n${paint("dim", caret + note)}\n`;
 }

@@ -1,0 +1,89 @@
+import type { Environment } from "minijinja-js";
+import { messageOf } from "../../failure.ts";
+import { LIMITS, MEBIBYTE, TOO_LARGE } from "../limits.ts";
+import { explainMissingParam, type Params } from "../params.ts";
+import { type Location, type Problems, type Source, startOfLine } from "../problem.ts";
+import { NONE } from "../template.ts";
+import { textNode } from "../tree.ts";
+import { explainUnsupported } from "../unsupported.ts";
+import { Exhausted, withEnvironment } from "./engine.ts";
+import { rewrite } from "./rewrite.ts";
+import { KeyOrders, plain, templateValue } from "./values.ts";
+
+/** Not the file's name, from whose ending MiniJinja would choose an escaping. */
+const NAME = "template";
+
+const OVER_LIMIT =
+  `This template goes over a limit: ${LIMITS.templateSteps.toLocaleString("en")} steps, ` +
+  `${LIMITS.templateSeconds} seconds or ${LIMITS.templateMebibytes} MiB of memory. Look for a runaway loop, or split it.`;
+
+/** The rendered file, or nothing if the template has a mistake. */
+export function render(source: Source, params: Params, problems: Problems): Source | undefined {
+  const start = { source, offset: 0 };
+  const orders = new KeyOrders();
+  const entries = [...params].map(([name, value]) => ({ key: textNode(name, start), value }));
+  const context = { params: templateValue({ kind: "map", at: start, entries }, orders) };
+  // What follows the first mistake is its echo.
+  let mistake: { at: Location; message: string } | undefined;
+  const complain: Complain = (offset, end, explain) => {
+    mistake ??= { at: { source, offset }, message: explain(source.text.slice(offset, end)) };
+  };
+
+  try {
+    const text = withEnvironment((environment) => {
+      // Syntax errors come from the text as it was written.
+      environment.addTemplate(NAME, source.text);
+      const rewritten = rewrite(source.text, (keys) => orders.remember(keys));
+      environment.addTemplate(NAME, rewritten);
+      addHelpers(environment, params, orders, complain);
+      return environment.renderTemplate(NAME, context);
+    });
+    if (Buffer.byteLength(text) > LIMITS.fileMebibytes * MEBIBYTE) {
+      mistake ??= { at: start, message: `What this template renders ${TOO_LARGE}` };
+    }
+    if (!mistake) return { name: source.name, text, rendered: true };
+  } catch (error) {
+    mistake ??= error instanceof Exhausted ? { at: start, message: OVER_LIMIT } : explainError(error, source);
+  }
+  return problems.error(mistake.at, mistake.message);
+}
+
+/** Notes a mistake in the template's text between two offsets. */
+type Complain = (start: number, end: number, explain: (text: string) => string) => void;
+
+/** What rewritten tags call. They complain rather than throw, which would crash the engine. */
+function addHelpers(environment: Environment, params: Params, orders: KeyOrders, complain: Complain): void {
+  environment.addGlobal("__undefined", (start: number, end: number) => {
+    complain(start, end, (text) => explainUndefined(text, params));
+    return [null];
+  });
+  environment.addFilter("__joinable", (value: unknown) => plain(value) ?? NONE);
+
+  const addView = (name: string, pick: (entry: [unknown, unknown]) => unknown): void =>
+    environment.addFilter(name, (map: unknown, start = 0, end = 0) => {
+      if (map instanceof Map) return orders.entriesOf(map).map(pick);
+      complain(start, end, (text) => `${text} is not a map, so it has no keys and values. Check what it is given.`);
+      return [];
+    });
+  addView("__keys", ([key]) => key);
+  addView("__values", ([, value]) => value);
+  addView("__items", (entry) => entry);
+}
+
+function explainUndefined(text: string, params: Params): string {
+  if (text === "hub") return explainUnsupported("hub.*");
+  const [, attribute, subscript] = /^params(?:\.(\w+)|\[["'](.*)["']\])$/.exec(text) ?? [];
+  const param = attribute ?? subscript;
+  if (param !== undefined) return explainMissingParam(param, params);
+  if (params.has(text)) return `${text} is not defined. Write params.${text}.`;
+  return `${text} is not defined. Set it, give it a |default(...), or keep it as text within {% raw %} and {% endraw %}.`;
+}
+
+function explainError(error: unknown, source: Source): { at: Location; message: string } {
+  const message = messageOf(error);
+  const [, cause = message, line = "1"] = new RegExp(`^(.*?) \\(in ${NAME}:(\\d+)\\)`, "s").exec(message) ?? [];
+  const explanation = cause.startsWith("template not found")
+    ? "A template cannot read other files. Use a top-level include: for states, and --params for values."
+    : `Jinja cannot render this: ${cause}. Mend the tag, or keep it as text within {% raw %} and {% endraw %}.`;
+  return { at: startOfLine(source, Number(line)), message: explanation };
+}

@@ -1,0 +1,125 @@
+import { Failure } from "../failure.ts";
+import { suggest } from "../schema/suggest.ts";
+import { UNKNOWN } from "../schema/unknown.ts";
+import { readSource, type Workplace } from "./files.ts";
+import { extentOf, LIMITS, TOO_MANY_VALUES } from "./limits.ts";
+import type { Location, Problems } from "./problem.ts";
+import { mayHoldReferences, NESTED_PARAM, type Part, parseTemplate, type Reference } from "./references.ts";
+import { isNull, mapScalars, type Node, nodeOf, type Scalar, textNode } from "./tree.ts";
+import { parseYaml } from "./yaml.ts";
+
+export interface ParamSources {
+  /** YAML or JSON maps. A later file overrides an earlier one by top-level key. */
+  paramFiles?: readonly string[];
+  /** These override the files. */
+  params?: Readonly<Record<string, unknown>>;
+}
+
+/** Nodes rather than values, so that `1.30` keeps its spelling. */
+export type Params = ReadonlyMap<string, Node>;
+
+const NOWHERE: Location = { source: { name: "<params>", text: "" }, offset: 0 };
+
+export async function readParams(options: Workplace & ParamSources, problems: Problems): Promise<Params> {
+  const params = new Map<string, Node>();
+  for (const name of options.paramFiles ?? []) {
+    const source = await readSource(name, options, problems);
+    for (const document of source ? parseYaml(source, problems) : []) {
+      if (document.kind === "map") for (const { key, value } of document.entries) params.set(key.text, value);
+      else if (!isNull(document)) problems.error(document.at, "A params file is a map. Write each as NAME: VALUE.");
+    }
+  }
+  for (const [name, value] of Object.entries(options.params ?? {})) {
+    if (value !== undefined) params.set(name, nodeOf(value, NOWHERE));
+  }
+  return params;
+}
+
+export function explainMissingParam(name: string, params: Params): string {
+  const give = `Give it with --param ${name}=VALUE, or in a --params file.`;
+  return `There is no param "${name}". ${params.size > 0 ? `${suggest(name, [...params.keys()])} ` : ""}${give}`;
+}
+
+/** One file's documents with each `${params:NAME}` replaced. Other references stay, for the engine to resolve. */
+export function withParams(documents: readonly Node[], params: Params, problems: Problems): Node[] {
+  const filler = new Filler(params);
+  const fill = (scalar: Scalar): Node => {
+    if (!mayHoldReferences(scalar) || !scalar.text.includes("${params:") || filler.isSpent) return scalar;
+    try {
+      return filler.fill(scalar);
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      problems.error(scalar.at, error.message);
+      // No check objects to an unknown value, so the mistake is reported once.
+      return textNode(UNKNOWN + scalar.text, scalar.at);
+    }
+  };
+  const filled = documents.map((document) => mapScalars(document, fill, problems));
+  return filler.isSpent ? [] : filled;
+}
+
+class Filler {
+  private values = 0;
+
+  constructor(private readonly params: Params) {}
+
+  get isSpent(): boolean {
+    return this.values > LIMITS.values;
+  }
+
+  fill({ text, at }: Scalar): Node {
+    const written = parseTemplate(text).map((part) => (typeof part === "string" ? part : this.inside(part)));
+    const [only] = written;
+    if (written.length === 1 && isParam(only)) return asDataAt(this.find(only.body), at);
+
+    const parts = written.map((part) => (isParam(part) ? this.textOf(part.body) : part));
+    const joined = parts.map((part) => (typeof part === "string" ? part : part.text)).join("");
+    const isPlain = parts.every((part) => typeof part === "string");
+    return isPlain ? textNode(joined, at) : { ...textNode(joined, at, false), parts };
+  }
+
+  private inside({ source, body: written }: Reference): Reference {
+    const body = written.replace(NESTED_PARAM, (param) => this.textOf(param.slice("${params:".length, -1)));
+    return { text: `\${${source}:${body}}`, source, body };
+  }
+
+  private textOf(path: string): string {
+    const node = this.find(path);
+    if (node.kind === "scalar" && !isNull(node)) return node.text;
+    const next = isNull(node) ? 'Give it a value, or "".' : "Pick one value of it.";
+    throw new Failure(`\${params:${path}} is not text, so it cannot stand inside other text. ${next}`);
+  }
+
+  private find(path: string): Node {
+    const [name = "", ...steps] = this.params.has(path) ? [path] : path.split(/:|(?=\[\d+\])/);
+    const param = this.params.get(name);
+    if (!param) throw new Failure(explainMissingParam(name, this.params));
+    const node = steps.reduce((parent, step) => childAt(parent, step, path), param);
+    this.values += extentOf(node).values;
+    if (this.isSpent) throw new Failure(`This file's params stand for ${TOO_MANY_VALUES}. Split the file.`);
+    return node;
+  }
+}
+
+function isParam(part: Part | undefined): part is Reference & { source: "params" } {
+  return typeof part === "object" && part.source === "params";
+}
+
+function childAt(parent: Node, step: string, path: string): Node {
+  const children = new Map<string, Node>(
+    parent.kind === "list"
+      ? parent.items.map((item, index) => [`[${index}]`, item])
+      : (parent.kind === "map" ? parent.entries : []).map(({ key, value }) => [key.text, value]),
+  );
+  const child = children.get(step);
+  if (child) return child;
+  throw new Failure(`In \${params:${path}}, there is no "${step}". ${suggest(step, [...children.keys()])}`);
+}
+
+/** A copy that holds no references, and whose mistakes are shown where it is used. */
+function asDataAt(node: Node, at: Location): Node {
+  if (node.kind === "scalar") return { ...node, at, resolved: true };
+  if (node.kind === "list") return { kind: "list", at, items: node.items.map((item) => asDataAt(item, at)) };
+  const entries = node.entries.map(({ key, value }) => ({ key: textNode(key.text, at), value: asDataAt(value, at) }));
+  return { kind: "map", at, entries };
+}
