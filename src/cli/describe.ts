@@ -1,16 +1,23 @@
-import { describeAccount } from "../engine/describe.ts";
+import { describeAccount } from "../engine/describe/index.ts";
 import { Failure } from "../failure.ts";
+import { renderRemarks } from "../output/description.ts";
 import { renderJson } from "../output/json.ts";
 import { renderStateFile } from "../output/state-file.ts";
+import { painterFor } from "../output/terminal.ts";
 import type { ResourceType } from "../resources/define.ts";
 import { RESOURCE_TYPES } from "../resources/registry.ts";
 import { globMatcher } from "../schema/pattern.ts";
 import { suggest } from "../schema/suggest.ts";
-import { outputOption, type Subcommand } from "./command.ts";
+import { collect, outputOption, type Subcommand } from "./command.ts";
 import { withCloud } from "./connect.ts";
 import { EXIT, type GlobalFlags, type Host } from "./host.ts";
+import { type LoadFlags, loadStates } from "./load.ts";
 
-interface DescribeFlags extends GlobalFlags {
+interface DescribeFlags extends GlobalFlags, LoadFlags {
+  pin?: boolean;
+  link?: boolean;
+  filter?: string;
+  except?: string[];
   output: "yaml" | "json";
 }
 
@@ -20,15 +27,22 @@ export const describeCommand: Subcommand<DescribeFlags> = {
       .command("describe")
       .description("print what exists as a state file")
       .argument("[types...]", "types or globs, such as 'aws.batch.*'; all by default")
+      .option("--pin", "begin with DEFAULTS that tie the file to this account and region")
+      .option("--link", "write references in place of the ARNs of exported resources")
+      .option("--filter <jmespath>", "export only the items that this picks from [{name, ref, resource}]")
+      .option("--except <path>", "leave out what these state files declare; may be repeated", collect)
       .addOption(outputOption("yaml", "json")),
   run,
 };
 
 async function run(globs: string[], flags: DescribeFlags, host: Host): Promise<number> {
   const types = typesMatching(globs);
-  const states = await withCloud(flags, host, async (cloud) => describeAccount(await cloud.connect(), types));
+  const except = flags.except && (await loadStates(flags.except, flags, host)).states;
+  const description = await withCloud(flags, host, (cloud) => describeAccount(cloud, types, { ...flags, except }));
+  const { states, gaps } = description;
   host.stdout.write(flags.output === "json" ? renderJson(Object.fromEntries(states)) : renderStateFile(states));
-  return EXIT.success;
+  host.stderr.write(renderRemarks(description, painterFor(host.stderr)));
+  return gaps.length > 0 ? EXIT.failure : EXIT.success;
 }
 
 function typesMatching(globs: readonly string[]): readonly ResourceType[] {

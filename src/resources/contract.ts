@@ -25,6 +25,8 @@ export interface Definition<Spec extends Doc = Doc> {
   claims?(spec: Spec): Address[];
   /** The state id that `describe` gives it. The default is its name. */
   exportId?(spec: Spec): string;
+  /** Attributes beside `arn`, as reference paths, whose values others hold and a linked export must refer to. */
+  knownBy?(live: Spec): string[];
   /** Idem's `resource_id`, where it is not the name: how it is written, and the identity members that it gives. */
   resourceId?: { of(spec: Spec): string; parse(id: string, spec: Spec): Partial<Spec> };
   /** Attributes that are certain before creation, above all `arn`, so that plans show real values. */
@@ -36,6 +38,8 @@ export interface Definition<Spec extends Doc = Doc> {
   uses?(spec: Spec): (Address | undefined)[];
   /** What this is a part of: whoever uses that waits for this too, as a role's users wait for its policies. */
   completes?(spec: Spec): (Address | undefined)[];
+  /** What takes this along when it is deleted. If the run replaces that, this is created again. */
+  livesIn?(spec: Spec): Address;
   /** Addresses whose `present` states go before this resource's deletion. */
   deleteAfter?(live: Spec): Address[];
   /** Creations and deletions that share a key run one after another, waits included. */
@@ -73,6 +77,8 @@ export interface Definition<Spec extends Doc = Doc> {
   read(aws: Aws, spec: Spec): Promise<Spec | undefined>;
   /** Every resource that a user could declare. */
   list(aws: Aws): Promise<Spec[]>;
+  /** What `list` leaves out because AWS owns it. `noun` is in the plural. */
+  ownedByAws?: { noun: string; arns(aws: Aws): Promise<string[]> };
   /** Without it the resource is ready as soon as it can be read. */
   condition?(live: Spec): Condition;
   /** The default budgets of the waits that follow each operation. */

@@ -45,6 +45,8 @@ export interface Rules {
   keepEmpty?: boolean;
   /** The structure is one value: a member left out of it is removed. */
   whole?: boolean;
+  /** The map, or list of names and values, holds variables or parameters, among which people put secrets. */
+  variables?: boolean;
   /** Turns another accepted form, already read as this field's kind, into the one that is sent. May throw a hint. */
   parse?(value: unknown): unknown;
   /** The preferred spelling of a value, for comparison, diffs and export. It must still be valid input. */

@@ -33,6 +33,8 @@ export const openIdConnectProvider: ResourceType<Provider> = defineResource<Prov
   identity: ["Url"],
   address: ({ Url }) => addressOf(Url),
   exportId: ({ Url }) => withoutScheme(Url),
+  // A cluster's issuer is new with every cluster. Any other is the same everywhere, and reads better as it is.
+  knownBy: ({ Url }) => (/^oidc[.-]eks\./.test(withoutScheme(Url)) ? ["url_without_scheme"] : []),
   resourceId: {
     of: ({ arn, Url }) => arn ?? Url,
     parse(id) {

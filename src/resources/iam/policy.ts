@@ -1,4 +1,4 @@
-import type { CreatePolicyRequest, PolicyVersion, Policy as SdkPolicy } from "@aws-sdk/client-iam";
+import type { CreatePolicyRequest, ListPoliciesRequest, PolicyVersion, Policy as SdkPolicy } from "@aws-sdk/client-iam";
 import { iamArn, nameIn, parseArn } from "../../aws/arn.ts";
 import type { Aws, Scope } from "../../aws/aws.ts";
 import { unlessDenied, unlessMissing } from "../../aws/errors.ts";
@@ -48,6 +48,11 @@ export const policy: ResourceType<Policy> = defineResource<Policy>({
   read,
   // The listing has neither descriptions nor tags.
   list: async (aws) => fetchEach(await customerPolicyArns(aws), (arn) => readAt(aws, arn)),
+  // AWS has over a thousand, of which only those in use say anything about this account.
+  ownedByAws: {
+    noun: "attached AWS managed policies",
+    arns: (aws) => policyArns(aws, { Scope: "AWS", OnlyAttached: true }),
+  },
   waits: IAM_WAITS,
   transientErrors: [
     CONCURRENT_CHANGE,
@@ -135,8 +140,12 @@ async function readAt(aws: Aws, PolicyArn: string): Promise<Policy | undefined> 
 }
 
 function customerPolicyArns(aws: Aws): Promise<string[]> {
+  return policyArns(aws, { Scope: "Local" });
+}
+
+function policyArns(aws: Aws, which: ListPoliciesRequest): Promise<string[]> {
   return allPages(
-    (Marker) => aws.iam("ListPolicies", { Scope: "Local", MaxItems: 1000, Marker }),
+    (Marker) => aws.iam("ListPolicies", { ...which, MaxItems: 1000, Marker }),
     (page) => page.Policies?.flatMap(({ Arn }) => Arn ?? []),
   );
 }

@@ -19,6 +19,7 @@ import { decodePolicy, encodePolicy, policyDocument, principalsIn } from "./poli
 import { emptyRole, reviewRoleRemoval } from "./role-parts.ts";
 import { reviewRoleUsers } from "./role-users.ts";
 import {
+  allRoles,
   CONCURRENT_CHANGE,
   customerPolicyAddress,
   IAM_PATH,
@@ -53,6 +54,10 @@ export const role: ResourceType<Role> = defineResource<Role>({
   read: (aws, { name }) => read(aws, name),
   // The listing has neither tags nor boundaries.
   list: async (aws) => fetchEach(await ownRoleNames(aws), (name) => read(aws, name)),
+  ownedByAws: {
+    noun: "service-linked or reserved roles",
+    arns: async (aws) => (await allRoles(aws)).flatMap(({ Path, Arn }) => (Arn && isReservedPath(Path) ? Arn : [])),
+  },
   waits: IAM_WAITS,
   transientErrors: [
     CONCURRENT_CHANGE,

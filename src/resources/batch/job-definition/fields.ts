@@ -33,6 +33,7 @@ export function isDiscarded(variable: unknown): boolean {
 
 const ENVIRONMENT: Rules = {
   ...BY_NAME,
+  variables: true,
   normalise: (variables) => asList(variables).filter((variable) => !isDiscarded(variable)),
   note: "Batch discards a variable whose value is empty.",
 };
@@ -95,7 +96,7 @@ const ECS_RULES: BatchRules = {
     containerPath: { default: ({ parent }) => parent.hostPath },
     permissions: { ...SET, default: ["MKNOD", "READ", "WRITE"] },
   },
-  LogConfiguration: { secretOptions: BY_NAME },
+  LogConfiguration: { options: { variables: true }, secretOptions: BY_NAME },
   NetworkConfiguration: { assignPublicIp: { default: "DISABLED" } },
   FargatePlatformConfiguration: { platformVersion: { default: "LATEST" } },
   EphemeralStorage: { sizeInGiB: { min: 21, max: 200 } },
@@ -172,6 +173,7 @@ const JOB_RULES: BatchRules = {
     jobDefinitionName: { max: 128, pattern: { test: /^[\w-]+$/, hint: "letters, digits, hyphens and underscores" } },
     type: { ...oneOf("container", "multinode"), required: false, default: "container" },
     platformCapabilities: { ...SET, default: ["EC2"] },
+    parameters: { variables: true },
     propagateTags: OFF,
     schedulingPriority: { min: 0, max: 9999 },
     timeout: { note: "Batch's limit on each attempt of a job. A job definition has no waiter." },

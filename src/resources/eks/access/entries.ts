@@ -13,6 +13,7 @@ import type { Address, Outcome, Review } from "../../contract.ts";
 import { role } from "../../iam/role.ts";
 import { authenticationModeOf } from "../cluster/authentication-mode.ts";
 import { type Cluster, requireCluster } from "../cluster/index.ts";
+import { clusterNames } from "../shared.ts";
 import { generatedUsername, hasPathOf, isOwnRole, isServiceLinkedRole } from "./principal.ts";
 
 // What access entries and their policy associations share.
@@ -70,6 +71,12 @@ export async function entriesOn(aws: Aws, clusterName: string): Promise<EntryKey
     (page) => page.accessEntries?.map((principalArn) => ({ clusterName, principalArn })),
   );
   return (await whereEntriesExist(entries)) ?? [];
+}
+
+/** One for each entry that AWS keeps for its own services, on any cluster. */
+export async function serviceLinkedPrincipals(aws: Aws): Promise<string[]> {
+  const entries = await fetchEach(await clusterNames(aws), (clusterName) => entriesOn(aws, clusterName));
+  return entries.map(({ principalArn }) => principalArn).filter(isServiceLinkedRole);
 }
 
 /** EKS takes no entry for a service-linked role, nor for a role that is gone, although it keeps the old one. */

@@ -15,6 +15,7 @@ import {
   entryAddress,
   isForNodes,
   readEntry,
+  serviceLinkedPrincipals,
 } from "./entries.ts";
 import { reviewEntry } from "./entry-review.ts";
 import { generatedUsername, isRole, PRINCIPAL_ARN, principalName } from "./principal.ts";
@@ -37,6 +38,7 @@ export const accessEntry: ResourceType<AccessEntry> = defineResource<AccessEntry
       return principalArn ? { clusterName, principalArn } : {};
     },
   },
+  livesIn: ({ clusterName }) => clusterAddress(clusterName),
   uses: ({ clusterName, principalArn }) => [
     clusterAddress(clusterName),
     isRole(principalArn) ? roleAddress(principalArn) : undefined,
@@ -52,6 +54,7 @@ export const accessEntry: ResourceType<AccessEntry> = defineResource<AccessEntry
     fetchEach(await clusterNames(aws), async (clusterName) =>
       fetchEach(await creatableEntriesOn(aws, clusterName), (entry) => readEntry(aws, entry)),
     ),
+  ownedByAws: { noun: "access entries of service-linked roles", arns: serviceLinkedPrincipals },
   transientErrors: [CLUSTER_BUSY, roleUnseen(/invalid principal/i)],
 
   async create({ aws }, spec): Promise<void> {

@@ -22,6 +22,7 @@ export const cluster: ResourceType<Cluster> = defineResource<Cluster>({
 
   identity: ["name"],
   address: ({ name }) => clusterAddress(name),
+  knownBy: () => ["oidc:issuer"],
   predict: ({ name }, scope) => ({ arn: regionalArn(scope, "eks", `cluster/${name}`) }),
   uses: (spec) => [roleAddress(spec.roleArn), roleAddress(spec.computeConfig?.nodeRoleArn)],
 

@@ -147,7 +147,7 @@ export function shortContainerField(shapes: Shapes<typeof model>): Struct {
       cpu: decimal({ required: true, note: "In vCPUs." }),
       memory: integer({ required: true, ...IN_MIB }),
       command: list(text()),
-      environment: map(text()),
+      environment: map(text(), { variables: true }),
       secrets: map(SECRET, { note: "Environment variables whose values AWS fetches." }),
       volumes: list(MOUNT),
       executionRole: iamRole("Left out, one is made that allows just what this container needs."),
@@ -156,7 +156,7 @@ export function shortContainerField(shapes: Shapes<typeof model>): Struct {
       linuxParameters: asRaw("linuxParameters"),
       logging: struct({
         driver: asRaw("logConfiguration", "logDriver"),
-        options: map(text()),
+        options: map(text(), { variables: true }),
         secretOptions: map(SECRET),
       }),
       readonlyRootFilesystem: flag(),

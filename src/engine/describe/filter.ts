@@ -1,0 +1,39 @@
+import { Failure, messageOf } from "../../failure.ts";
+import { asDoc, type Doc } from "../../schema/value.ts";
+import { resourceIdOf } from "../state.ts";
+import { argumentsOf, type Exported } from "./states.ts";
+
+const EXAMPLE = `Write JMESPath such as "[?resource[?tags.team=='data']]".`;
+
+/** Throws at once if the expression is malformed. The resources that it picks keep their order. */
+export async function compileFilter(expression: string): Promise<(resources: readonly Exported[]) => Exported[]> {
+  const { default: jmespath } = await import("jmespath");
+  const search = (items: Doc[]): unknown => {
+    try {
+      return jmespath.search(items, expression);
+    } catch (error) {
+      throw new Failure(`The filter ${expression} fails: ${messageOf(error).replace(/\.?$/, ".")} ${EXAMPLE}`);
+    }
+  };
+  search([]);
+
+  return (resources) => {
+    const picked = [search(resources.map(asItem)) ?? []].flat().map(asDoc);
+    if (picked.some(({ name, resource }) => typeof name !== "string" || resource === undefined)) {
+      throw new Failure(`The filter ${expression} must pick whole items of [{name, ref, resource}]. ${EXAMPLE}`);
+    }
+    const ids = new Set(picked.map(({ name }) => name));
+    return resources.filter(({ id }) => ids.has(id));
+  };
+}
+
+/** Idem's shape. Its filters often go by `resource_id` or `arn`, so those are there although they are not exported. */
+function asItem(resource: Exported): Doc {
+  const { id, type, live } = resource;
+  const members = { ...argumentsOf(resource), resource_id: resourceIdOf(type, live), arn: live.arn ?? null };
+  return {
+    name: id,
+    ref: `${type.type}.present`,
+    resource: Object.entries(members).map(([key, value]) => ({ [key]: value })),
+  };
+}

@@ -1,0 +1,46 @@
+import type { Aws } from "../../aws/aws.ts";
+import { AwsError } from "../../aws/errors.ts";
+import type { ResourceType } from "../../resources/define.ts";
+import { sortedBy } from "../../schema/value.ts";
+import { type Found, preferredId } from "./states.ts";
+
+/** Something that could not be read. */
+export interface Gap {
+  type: string;
+  /** An excepted state that could not be planned, so that the export may hold too much. Without it, the type is missing. */
+  id?: string;
+  reason: string;
+}
+
+export interface Survey {
+  /** In the order of the types, and then of ids. */
+  found: Found[];
+  owned: { type: string; noun: string; arns: string[] }[];
+  gaps: Gap[];
+}
+
+/** Lists the types side by side. One that AWS will not list is a gap, and hides no other. */
+export async function survey(aws: Aws, types: readonly ResourceType[]): Promise<Survey> {
+  const parts = await Promise.all(types.map((type) => surveyType(aws, type)));
+  return {
+    found: parts.flatMap(({ found }) => found),
+    owned: parts.flatMap(({ owned }) => owned),
+    gaps: parts.flatMap(({ gaps }) => gaps),
+  };
+}
+
+async function surveyType(aws: Aws, type: ResourceType): Promise<Survey> {
+  try {
+    const [resources, arns = []] = await Promise.all([type.describe(aws), type.ownedByAws?.arns(aws)]);
+    const found = resources.map((resource) => ({ type, ...resource }));
+    return {
+      found: sortedBy(found, (resource) => `${preferredId(resource)}\0${type.address(resource.live).key}`),
+      owned: type.ownedByAws && arns.length > 0 ? [{ type: type.type, noun: type.ownedByAws.noun, arns }] : [],
+      gaps: [],
+    };
+  } catch (error) {
+    // Without credentials no type can be read, which is better said once.
+    if (!(error instanceof AwsError) || error.kind === "credentials") throw error;
+    return { found: [], owned: [], gaps: [{ type: type.type, reason: error.message }] };
+  }
+}

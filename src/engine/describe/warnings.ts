@@ -1,0 +1,53 @@
+import { parseArn } from "../../aws/arn.ts";
+import type { Scope } from "../../aws/aws.ts";
+import { owningStack } from "../../aws/tags.ts";
+import { looksSecret, variablesIn } from "../../schema/secrets.ts";
+import { formatPath } from "../../schema/spelling.ts";
+import { isEmpty } from "../../schema/value.ts";
+import { tagsIn } from "../tags.ts";
+import { claimedKeys, type Exported } from "./states.ts";
+
+export interface ExportWarning {
+  type: string;
+  id: string;
+  message: string;
+}
+
+interface Circumstances {
+  scope: Scope;
+  /** The address keys that excepted states manage. */
+  taken: ReadonlySet<string>;
+  /** The resource's arguments, if they were linked. */
+  linked: unknown;
+}
+
+/** What to know before an exported state is committed or applied. No warning quotes a value. */
+export function warningsAbout(resource: Exported, { scope, taken, linked }: Circumstances): ExportWarning[] {
+  const { type, id, live, declared } = resource;
+  const messages = secretsIn(resource);
+  const stack = owningStack(tagsIn(live.tags));
+  if (stack) {
+    messages.push(`The CloudFormation stack '${stack}' owns it, and may undo changes. Manage it in one place only.`);
+  }
+  if (claimedKeys(scope, type, declared).some((key) => taken.has(key))) {
+    messages.push("It holds a setting that an excepted state manages too. Keep that in one of the two.");
+  }
+  if (linked && JSON.stringify(linked).includes(scope.accountId)) {
+    messages.push(
+      `It still names account ${scope.accountId}, for something that could not be linked. ` +
+        "Check that before applying it elsewhere.",
+    );
+  }
+  return messages.map((message) => ({ type: type.type, id, message }));
+}
+
+function secretsIn({ type, declared }: Exported): string[] {
+  const fields = type.fields();
+  return variablesIn(fields, declared)
+    .filter(({ name, value }) => looksSecret(name) && !isEmpty(value) && !parseArn(String(value)))
+    .map(
+      ({ name, path }) =>
+        `${name} in ${formatPath(fields, path)} looks like a secret, and its value is in the export. ` +
+        "Take it out before you share the file.",
+    );
+}

@@ -1,0 +1,38 @@
+import { childOf, type Field } from "./field.ts";
+import { asDoc, isDoc, type Path } from "./value.ts";
+
+const SECRET_WORD =
+  /pass(word|wd|phrase)|secrets?\b|token\b|credentials?\b|\b(pass|pwd|creds|dsn)\b|(api|access|private|secret|signing|encryption|license|master|ssh) ?keys?\b|connection ?string/;
+/** `DB_PASSWORD_FILE` and `SECRET_ARN` only say where a secret is kept. */
+const POINTER = / (arn|id|name|path|file|dir|endpoint|region)$/;
+
+/** Whether a variable's name suggests that its value is a secret. */
+export function looksSecret(name: string): boolean {
+  const words = name
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .replace(/[^a-z]+/g, " ")
+    .trim();
+  return SECRET_WORD.test(words) && !POINTER.test(words);
+}
+
+export interface Variable {
+  name: string;
+  value: unknown;
+  /** Of the map or list that holds it. */
+  path: Path;
+}
+
+/** Whatever lies in the fields that are marked `variables`, at any depth. */
+export function variablesIn(field: Field | undefined, value: unknown, path: Path = []): Variable[] {
+  if (!field) return [];
+  const children: [string | number, unknown][] = Array.isArray(value)
+    ? [...value.entries()]
+    : Object.entries(asDoc(value));
+  return children.flatMap(([step, child]) => {
+    if (!field.variables) return variablesIn(childOf(field, step), child, [...path, step]);
+    return isDoc(child)
+      ? { name: String(child.name), value: child.value, path }
+      : { name: String(step), value: child, path };
+  });
+}
