@@ -11,7 +11,8 @@ import { parseYaml } from "./yaml.ts";
 
 export interface LoadOptions extends Workplace, ParamSources {}
 
-const STATE_KEY = /\.(present|absent)["']?:/;
+/** Finds states in text that is not parsed yet, in Salt's form too. */
+const STATE_KEY = /(\.present|\.absent|exec\.run)["']?:|- (present|absent)\r?\n/;
 
 /** The states in files, folders, globs or `-`, and in what they include. Whatever is wrong goes to `problems`. */
 export async function loadDeclarations(

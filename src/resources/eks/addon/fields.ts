@@ -15,6 +15,12 @@ export type Addon = Loose<
   preserve?: boolean;
 };
 
+/** A pasted `describe-addon` reply names the associations by ARN. That says nothing of what they should be. */
+function unlessOnlyArns(items: unknown): unknown {
+  const isArn = (item: unknown): boolean => typeof item === "string" && item.includes(":podidentityassociation/");
+  return Array.isArray(items) && items.length > 0 && items.every(isArn) ? undefined : items;
+}
+
 export function addonFields(): Struct {
   return shapesOf(model, {
     CreateAddonRequest: {
@@ -28,7 +34,7 @@ export function addonFields(): Struct {
       },
       clientRequestToken: REQUEST_TOKEN,
       configurationValues: { kind: "document", scalars: "typed", note: "A map, or JSON or YAML text." },
-      podIdentityAssociations: { keyedBy: "serviceAccount" },
+      podIdentityAssociations: { keyedBy: "serviceAccount", parse: unlessOnlyArns },
       namespaceConfig: { role: "immutable" },
     },
     AddonPodIdentityAssociations: { roleArn: { ...ROLE_ARN, note: "Must trust pods.eks.amazonaws.com." } },
