@@ -11,7 +11,7 @@ import { suggest } from "../schema/suggest.ts";
 import { collect, outputOption, type Subcommand } from "./command.ts";
 import { withCloud } from "./connect.ts";
 import { EXIT, type GlobalFlags, type Host } from "./host.ts";
-import { type LoadFlags, loadStates } from "./load.ts";
+import { type LoadFlags, loadStates, takingParams } from "./load.ts";
 
 interface DescribeFlags extends GlobalFlags, LoadFlags {
   pin?: boolean;
@@ -23,8 +23,7 @@ interface DescribeFlags extends GlobalFlags, LoadFlags {
 
 export const describeCommand: Subcommand<DescribeFlags> = {
   declare: (program) =>
-    program
-      .command("describe")
+    takingParams(program.command("describe"))
       .description("print what exists as a state file")
       .argument("[types...]", "types or globs, such as 'aws.batch.*'; all by default")
       .option("--pin", "begin with DEFAULTS that tie the file to this account and region")

@@ -62,10 +62,20 @@ function getPolicy(cloud: Cloud, input: Wire<sdk.GetPolicyRequest>): Wire<sdk.Ge
   return { Policy: detail(cloud, existingPolicy(cloud, input.PolicyArn)) };
 }
 
-/** The sandbox has no list of AWS's own policies. A listing leaves out descriptions and tags. */
+/** The sandbox has no list of AWS's own policies, and so knows only those that are attached. */
+function attachedAwsPolicies(cloud: Cloud): Wire<sdk.Policy>[] {
+  const arns = attachments(cloud)
+    .all()
+    .map(({ policyArn }) => policyArn);
+  return [...new Set(arns)]
+    .filter((arn) => arn.includes(":iam::aws:"))
+    .map((Arn) => ({ Arn, PolicyName: Arn.split("/").at(-1), IsAttachable: true }));
+}
+
+/** A listing leaves out descriptions and tags. */
 function listPolicies(cloud: Cloud, input: Wire<sdk.ListPoliciesRequest>): Wire<sdk.ListPoliciesResponse> {
+  if (input.Scope === "AWS") return { Policies: attachedAwsPolicies(cloud), IsTruncated: false };
   const where = (policy: Policy): boolean =>
-    input.Scope !== "AWS" &&
     policy.path.startsWith(input.PathPrefix ?? "/") &&
     (!input.OnlyAttached || roles(cloud).all({ where: holds(cloud, policy, input.PolicyUsageFilter) }).length > 0);
   const page = cloud.page(policies(cloud), { where, limit: input.MaxItems, token: input.Marker });
