@@ -34,6 +34,15 @@ export function isForNodes({ type = "STANDARD" }: AccessEntry): boolean {
   return type !== "STANDARD";
 }
 
+/** The usernames and groups that EKS gives nodes, which a pasted `describe-access-entry` reply holds. */
+const CHOSEN_FOR_NODES = /^(system:(node:\{\{\w+\}\}|nodes|bootstrappers|node-proxier)|eks:kube-proxy-windows)$/;
+
+/** The members that hold a username or group of the user's own. */
+export function unfitForNodes(entry: AccessEntry): string[] {
+  const members = ["username", "kubernetesGroups"] as const;
+  return members.filter((member) => [entry[member] || []].flat().some((name) => !CHOSEN_FOR_NODES.test(name)));
+}
+
 export async function readEntry(aws: Aws, { clusterName, principalArn }: EntryKey): Promise<AccessEntry | undefined> {
   const found = (await whereEntriesExist(aws.eks("DescribeAccessEntry", { clusterName, principalArn })))?.accessEntry;
   if (!found) return undefined;

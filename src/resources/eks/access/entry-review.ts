@@ -1,14 +1,20 @@
 import { nameIn } from "../../../aws/arn.ts";
 import { unlessDenied } from "../../../aws/errors.ts";
 import { isUnknown } from "../../../schema/unknown.ts";
-import { isEmpty } from "../../../schema/value.ts";
 import { clusterOf } from "../../batch/compute-environment/environment.ts";
 import { computeEnvironment } from "../../batch/compute-environment/index.ts";
 import type { Outcome, Review } from "../../contract.ts";
 import { type Role, role } from "../../iam/role.ts";
 import { fargateProfile } from "../fargate-profile.ts";
 import { nodegroup } from "../nodegroup/index.ts";
-import { type AccessEntry, associationsOf, describeGrant, isForNodes, requireClusterWithEntries } from "./entries.ts";
+import {
+  type AccessEntry,
+  associationsOf,
+  describeGrant,
+  isForNodes,
+  requireClusterWithEntries,
+  unfitForNodes,
+} from "./entries.ts";
 import { accessEntry } from "./entry.ts";
 import { accessPolicyAssociation } from "./policy-association.ts";
 import { hasPathOf, isBatchRole, isOwnRole, isServiceLinkedRole } from "./principal.ts";
@@ -26,7 +32,7 @@ export async function reviewEntry(plan: Plan): Promise<void> {
   if (live && (action === "delete" || action === "replace")) await reviewRemoval(plan, live);
   if (!target) return;
 
-  if (isForNodes(target) && !isUnknown(target.type) && (desired.username || !isEmpty(desired.kubernetesGroups))) {
+  if (isForNodes(target) && !isUnknown(target.type) && unfitForNodes(desired).length > 0) {
     plan.refuse(`EKS chooses the username and groups of a ${target.type} entry. Remove them, or say type: STANDARD.`);
   }
   if (!isOwnRole(desired.principalArn, plan.account.aws)) return;

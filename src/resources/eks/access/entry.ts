@@ -3,7 +3,6 @@ import { fetchEach } from "../../../aws/pages.ts";
 import { shapesOf } from "../../../aws/shapes.ts";
 import type { Struct } from "../../../schema/field.ts";
 import { isUnknown } from "../../../schema/unknown.ts";
-import { isEmpty } from "../../../schema/value.ts";
 import { clusterAddress, roleAddress } from "../../addresses.ts";
 import type { Findings, Operation, Update } from "../../contract.ts";
 import { defineResource, type ResourceType } from "../../define.ts";
@@ -16,6 +15,7 @@ import {
   isForNodes,
   readEntry,
   serviceLinkedPrincipals,
+  unfitForNodes,
 } from "./entries.ts";
 import { reviewEntry } from "./entry-review.ts";
 import { generatedUsername, isRole, PRINCIPAL_ARN, principalName } from "./principal.ts";
@@ -46,7 +46,7 @@ export const accessEntry: ResourceType<AccessEntry> = defineResource<AccessEntry
 
   check,
   // An entry that becomes one for nodes cannot keep its username and groups.
-  align: (desired) => (isForNodes(desired) ? { username: "", kubernetesGroups: [], ...desired } : desired),
+  align: (desired) => (isForNodes(desired) ? { ...desired, username: "", kubernetesGroups: [] } : desired),
   review: (plan) => reviewEntry(plan),
 
   read: (aws, spec) => readEntry(aws, spec),
@@ -92,8 +92,8 @@ function check(spec: AccessEntry, report: Findings): void {
   if (isForNodes(spec) && !isUnknown(type)) {
     if (principalArn && !isRole(principalArn))
       report.error(["principalArn"], `must be a role when the type is ${type}`);
-    for (const member of ["username", "kubernetesGroups"] as const) {
-      if (!isEmpty(spec[member])) report.error([member], `must be left out when the type is ${type}: EKS chooses it`);
+    for (const member of unfitForNodes(spec)) {
+      report.error([member], `must be left out when the type is ${type}: EKS chooses it`);
     }
     return;
   }
