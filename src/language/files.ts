@@ -38,7 +38,8 @@ export async function readSource(name: string, place: Workplace, problems: Probl
   const shown = name === STDIN ? "<stdin>" : name;
   try {
     const stream = name === STDIN ? (place.stdin ?? process.stdin) : createReadStream(resolve(place.cwd, name));
-    return { name: shown, text: decode(await bytesOf(stream)) };
+    // YAML ends a line at a lone CR too, but the parser does not, and would let a first comment swallow the file.
+    return { name: shown, text: decode(await bytesOf(stream)).replace(/\r(?!\n)/g, "\n") };
   } catch (error) {
     return problems.error(undefined, `Cannot read ${shown}: ${messageOf(error)}`);
   }

@@ -21,6 +21,9 @@ export const NESTED_PARAM: RegExp = /\$\{params:[^{}]*\}/g;
 const BODY = `(?:${NESTED_PARAM.source}|[^{}$]+|\\$)*`;
 const ESCAPED_OR_WHOLE = new RegExp(`\\$${OPENING.source}|${OPENING.source}(${BODY})(\\}?)`, "g");
 
+/** Matches any text that holds a reference. */
+export const REFERENCE_PATTERN: string = OPENING.source;
+
 /** Splits text into its literal parts and its references. */
 export function parseTemplate(text: string): Part[] {
   const parts: Part[] = [];

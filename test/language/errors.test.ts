@@ -51,6 +51,9 @@ test.for([
   ],
   ["a duplicate key", role("a") + role("a"), 'f.yaml:3:1: error: Duplicate key "a", first given at f.yaml:1:1'],
   ["tabs", "a:\n\taws.iam.role.present: []\n", "indented with a tab"],
+  ["a no-break space", role("a", "path:\u00A0/a/", "description: b"), "holds a no-break space"],
+  ["a code fence", `\`\`\`yaml\n${role("a")}\`\`\`\n`, "Markdown code fence"],
+  ["a comment in JSON", `// roles\n${JSON.stringify({ a: { "aws.iam.role.absent": [] } }, null, 2)}`, "begins with #"],
   ["a CloudFormation tag", role("a", "path: !Ref x"), "State files have no YAML tags"],
   ["broken JSON in a policy", role("a", "assume_role_policy_document: '{\"Version\": '"), "is not valid JSON or YAML"],
   [

@@ -17,6 +17,7 @@ b: {aws.batch.job_definition.present: {container_properties: {image: *image, <<:
 test.for([
   ["a byte-order mark", `\uFEFF${CLEAN}`],
   ["CRLF", CLEAN.replaceAll("\n", "\r\n")],
+  ["CR alone", `# jobs\n${CLEAN}`.replaceAll("\n", "\r")],
   ["no last line break", CLEAN.trimEnd()],
   ["several documents", `---\n${first}...\n---\n# nothing\n---\n${second}---\n`],
   ["anchors and merges", MERGED],
