@@ -67,7 +67,9 @@ class Run {
     const { state, decision } = step;
     if (decision.action !== "none") this.site.onEvent?.({ kind: "started", state, action: decision.action });
     if (crossesBridge(step)) return new Crossing(step, main, this.site).run();
-    return main.run(decision, (found) => this.decideAgain({ ...step, found, notes: new Set() }, false));
+    return main.run(decision, (found) =>
+      this.decideAgain({ ...step, found, isEvicted: false, notes: new Set() }, false),
+    );
   }
 
   /** Plans a step again if its inputs were unknown at the gate, or its resource was in a passing status. */

@@ -11,8 +11,16 @@ import { Reads } from "./reads.ts";
 import { resolveArguments } from "./resolve.ts";
 import { addChange, decide, review } from "./review.ts";
 import { readNamesake } from "./stand-in.ts";
-import { referenced, type State } from "./state.ts";
-import { blankStep, conditionOf, explainCondition, type Outputs, plannedOutputs, type Step } from "./step.ts";
+import { addressKey, label, referenced, type State } from "./state.ts";
+import {
+  blankStep,
+  conditionOf,
+  explainCondition,
+  keyOfStep,
+  type Outputs,
+  plannedOutputs,
+  type Step,
+} from "./step.ts";
 
 export interface Plan {
   /** In the order of the files, except that each comes after those that it waits for. */
@@ -35,6 +43,7 @@ export async function plan(states: readonly State[], cloud: Cloud, options: Plan
   const all = withCompanions(declared, await decideEach(declared, reads));
 
   const planned = all.filter((step) => !step.unplannedFor);
+  planEvictions(planned);
   accounts.index(planned);
   const located = planned
     .filter((step) => !step.continues)
@@ -91,6 +100,21 @@ async function connect({ keywords: { target }, at }: State, cloud: Cloud): Promi
     `${at.source.name} is for account ${target.accountId}, but these credentials are for ${aws.accountId}. ` +
       "Choose others with --profile, change DEFAULTS.account_id, or try --sandbox.",
   );
+}
+
+function planEvictions(steps: readonly Step[]): void {
+  const replaced = new Map(
+    steps.filter(({ decision }) => decision.action === "replace").map((step) => [keyOfStep(step), step]),
+  );
+  for (const step of steps) {
+    const { live, target } = step.decision;
+    const address = live && target && step.state.type.livesIn?.(live);
+    const host = address && replaced.get(addressKey(step.aws, address));
+    if (!host) continue;
+    step.isEvicted = true;
+    step.decision = decide(step);
+    step.notes.add(`It goes with the old ${label(host.state)}, and is created again.`);
+  }
 }
 
 function planForCondition(step: Step): void {

@@ -5,7 +5,7 @@ import type { Change, Impact } from "../resources/contract.ts";
 import { formatPath } from "../schema/spelling.ts";
 import { missingMembers } from "../schema/validator.ts";
 import type { Accounts } from "./account.ts";
-import type { Decision } from "./decide.ts";
+import { type Decision, targetOf } from "./decide.ts";
 import { crossesBridge, decideResumed, explainBridge, standInOf } from "./stand-in.ts";
 import { label } from "./state.ts";
 import type { Step } from "./step.ts";
@@ -16,6 +16,7 @@ export function decide(step: Step): Decision {
   const options = { ...state.keywords, recreate };
   const standIn = standInOf(step);
   if (standIn) return decideResumed(step, standIn, options);
+  if (step.isEvicted) return state.type.present(targetOf(state.type, desired, found, options), undefined, options);
   return state.function === "present" ? state.type.present(desired, found, options) : state.type.absent(found);
 }
 

@@ -16,6 +16,8 @@ export interface Step {
   found: Doc | undefined;
   /** `found` is not what AWS reported, but what the run is expected to make. */
   isForecast?: boolean;
+  /** What was found will go with a host that the run replaces. */
+  isEvicted?: boolean;
   /** For a type with a bridge: what was found under the name of its stand-in. */
   namesake?: Doc;
   /** Consent to replacement, from the state or from the command line. */

@@ -22,6 +22,27 @@ describe("a pod identity association", () => {
     expect(run.sent("CreatePodIdentityAssociation")).toHaveLength(3);
   });
 
+  test("comes back with what its file does not manage when its cluster is replaced, as access entries do", async ({
+    world,
+  }) => {
+    const principal = { cluster_name: "main", principal_arn: roleArn("app") };
+    const access = {
+      ...present("aws.eks.access_entry", "entry", principal),
+      ...present("aws.eks.access_policy_association", "view", {
+        ...principal,
+        policy_arn: "arn:aws:eks::aws:cluster-access-policy/AmazonEKSViewPolicy",
+        access_scope: { type: "cluster" },
+      }),
+    };
+    await world.given({ ...base, ...access, ...association({ tags: { owner: "ops" } }) });
+    const network = { kubernetes_network_config: { service_ipv4_cidr: "10.8.0.0/16" }, recreate_on_update: true };
+    const states = { ...base, ...clusterStack("main", undefined, network), ...access, ...association() };
+    const run = await world.given(states);
+    expect(run.actions).toMatchObject({ main: "replace", entry: "create", view: "create", api: "create" });
+    expect(run.states.api.new_state.tags).toEqual({ owner: "ops" });
+    await world.expectSettled(states);
+  });
+
   test("compares its policy by meaning", async ({ world }) => {
     await world.given({ ...base, ...association({ policy: READ_ONLY, disable_session_tags: true }) });
     const Statement = { Resource: ["*"], Action: ["s3:GetObject"], Effect: "Allow" };

@@ -42,6 +42,7 @@ export const podIdentityAssociation: ResourceType<PodIdentityAssociation> = defi
       return serviceAccount ? { clusterName, namespace, serviceAccount } : {};
     },
   },
+  livesIn: ({ clusterName }) => clusterAddress(clusterName),
   uses: ({ clusterName, roleArn }) => [clusterAddress(clusterName), roleAddress(roleArn)],
 
   check(spec, report) {

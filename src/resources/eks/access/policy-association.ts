@@ -44,6 +44,7 @@ export const accessPolicyAssociation: ResourceType<AccessPolicyAssociation> = de
       return policyArn ? { clusterName, principalArn, policyArn } : {};
     },
   },
+  livesIn: ({ clusterName }) => clusterAddress(clusterName),
   uses: ({ clusterName, principalArn }) => [
     clusterAddress(clusterName),
     isBatchRole(principalArn) ? batchEntryAddress(clusterName) : entryAddress({ clusterName, principalArn }),

@@ -19,6 +19,7 @@ export const addon: ResourceType<Addon> = defineResource<Addon>({
   address: ({ clusterName, name }) => ({ type: "aws.eks.addon", key: `${clusterName}/${name}` }),
   exportId: ({ clusterName, name }) => `${clusterName}-${name}`,
 
+  livesIn: ({ clusterName }) => clusterAddress(clusterName),
   uses: ({ clusterName, name, serviceAccountRoleArn, podIdentityAssociations = [] }) => [
     clusterAddress(clusterName),
     NODE_AGENTS.includes(name) ? undefined : podCapacityAddress(clusterName),

@@ -2,7 +2,6 @@ import { isEmpty } from "../../../schema/value.ts";
 import type { Operation, Update } from "../../contract.ts";
 import { followUpdate } from "../updates.ts";
 import type { Addon } from "./fields.ts";
-import { readAddon } from "./read.ts";
 
 export async function create(operation: Operation<Addon>, spec: Addon): Promise<void> {
   const { configurationValues, podIdentityAssociations, namespaceConfig } = spec;
@@ -26,8 +25,6 @@ export async function update(
 ): Promise<void> {
   const { aws, desired } = operation;
   const { clusterName, name: addonName } = target;
-  // It may have gone with a cluster that this run replaced.
-  if (!(await readAddon(aws, target))) return create(operation, target);
 
   const onlyAwaitsNodes = live.status === "DEGRADED" && changes.every(({ path }) => path[0] === "status");
   if (!onlyAwaitsNodes) {

@@ -1,8 +1,7 @@
 import { unlessDenied } from "../../../aws/errors.ts";
-import { UNKNOWN } from "../../../schema/unknown.ts";
 import type { Account, Review } from "../../contract.ts";
 import { reviewAssumedRole } from "../../iam/assumed-role.ts";
-import { type Cluster, cluster, requireCluster } from "../cluster/index.ts";
+import { type Cluster, requireCluster } from "../cluster/index.ts";
 import { fargateProfile, profileNames } from "../fargate-profile.ts";
 import { nodegroup } from "../nodegroup/index.ts";
 import { nodegroupNames } from "../nodegroup/read.ts";
@@ -49,14 +48,10 @@ async function hasCapacity(account: Account, { name: clusterName, computeConfig 
 
 /** Work that an add-on needs although its fields may all match. */
 async function planRepair({ account, action, desired, live, addChange, note }: Review<Addon>): Promise<void> {
-  const host = { name: desired.clusterName };
-  if (account.declares(cluster, host) && (await account.find(cluster, host)).action === "replace") {
-    addChange({ path: ["arn"], old: live?.arn, new: UNKNOWN });
-    note("It goes with the old cluster, and is installed again on the new one.");
-  } else if (live?.status === "UPDATE_FAILED") {
+  if (live?.status === "UPDATE_FAILED") {
     addChange({ path: ["status"], old: live.status, new: "ACTIVE" });
     note("Its last update failed, so it is sent another.");
-  } else if (live?.status === "DEGRADED" && action === "none" && changesCapacity(account, host.name)) {
+  } else if (live?.status === "DEGRADED" && action === "none" && changesCapacity(account, desired.clusterName)) {
     addChange({ path: ["status"], old: live.status, new: "ACTIVE" });
     note("This run changes where the cluster's pods can run, and then waits for the add-on to recover.");
   }
