@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # Batch on EKS from nothing. The VPC and the Kubernetes namespace are yours to make: see docs/batch-on-eks.md.
 DEFAULTS:
   account_id: "123456789012"

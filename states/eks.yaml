@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 DEFAULTS:
   account_id: "123456789012"
   region: us-east-1

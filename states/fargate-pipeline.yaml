@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # A nightly job on Fargate Spot. Its execution and job roles are written for it.
 DEFAULTS:
   account_id: "123456789012"

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # Training on GPU instances, which scale to zero between jobs.
 DEFAULTS:
   account_id: "123456789012"

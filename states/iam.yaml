@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema.json
 # Pinned to the sandbox's account, so that this stack cannot reach a real one unedited.
 DEFAULTS:
   account_id: "123456789012"

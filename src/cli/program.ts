@@ -4,11 +4,20 @@ import { DEFAULT_CONCURRENCY } from "../aws/cloud.ts";
 import { applyCommand } from "./apply.ts";
 import { type Subcommand, wholeNumber } from "./command.ts";
 import { describeCommand } from "./describe.ts";
+import { docCommand } from "./doc.ts";
 import type { Host } from "./host.ts";
 import { sandboxCommand } from "./sandbox.ts";
+import { schemaCommand } from "./schema.ts";
 import { validateCommand } from "./validate.ts";
 
-const SUBCOMMANDS: readonly Subcommand[] = [applyCommand, describeCommand, validateCommand, sandboxCommand];
+const SUBCOMMANDS: readonly Subcommand[] = [
+  applyCommand,
+  describeCommand,
+  validateCommand,
+  docCommand,
+  schemaCommand,
+  sandboxCommand,
+];
 
 /** The commands, and the flags that they share. `finish` gets the exit code of the one that ran. */
 export function createProgram(host: Host, finish: (code: number) => void): Command {

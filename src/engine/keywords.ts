@@ -24,26 +24,29 @@ export interface Keywords {
   ignoreTags: string[];
 }
 
-const WAIT = struct({ delay: decimal({ min: 0, max: 86_400 }), maxAttempts: integer({ min: 1 }) });
+const WAIT = struct({
+  delay: decimal({ min: 0, max: 86_400, note: "Seconds between polls." }),
+  maxAttempts: integer({ min: 1 }),
+});
 
 const SHARED = {
   region: text({ pattern: { test: /^[a-z]+(-[a-z]+)+-\d+$/, hint: "a region, such as eu-west-1" } }),
-  acctProfile: text(),
-  timeout: struct({ create: WAIT, update: WAIT, delete: WAIT }),
+  acctProfile: text({ note: "The AWS profile to use." }),
+  timeout: struct({ create: WAIT, update: WAIT, delete: WAIT }, { note: "How long to wait after each operation." }),
 };
 
 export const DEFAULTS: Struct = struct({
-  accountId: text({ pattern: { test: /^\d{12}$/, hint: "12 digits" } }),
+  accountId: text({ pattern: { test: /^\d{12}$/, hint: "12 digits" }, note: "Any other account is refused." }),
   ...SHARED,
-  tags: TAGS,
-  ignoreTags: list(text()),
+  tags: { ...TAGS, note: "Added to every state that can have tags." },
+  ignoreTags: list(text(), { note: "Tag keys that are never compared or removed." }),
 });
 
 export const KEYWORDS: Struct = struct({
   ...SHARED,
-  ignoreChanges: list(text()),
-  recreateOnUpdate: struct({ createBeforeDestroy: flag() }, { parse: fromSwitch }),
-  force: flag(),
+  ignoreChanges: list(text(), { note: "Paths of arguments that apply only at creation." }),
+  recreateOnUpdate: struct({ createBeforeDestroy: flag() }, { parse: fromSwitch, note: "Consent to replacement." }),
+  force: flag({ note: "Consent to the hazard that the plan names." }),
 });
 
 export const KEYWORD_NAMES: readonly string[] = [

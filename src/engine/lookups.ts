@@ -24,6 +24,11 @@ export function isLookup({ type }: Pick<State, "type">): boolean {
   return type.type === LOOKUP_TYPE;
 }
 
+/** What the `path` of an `exec.run` state may be. */
+export function lookupNames(types: readonly Definition[]): string[] {
+  return [CALLER_IDENTITY, ...types.flatMap(({ type }) => [`${type}.get`, `${type}.list`])];
+}
+
 /** The type and arguments of an `exec.run` state, with its `kwargs` beside its keywords. */
 export function compileLookup(
   { id, at, arguments: { entries } }: Declaration,
@@ -44,8 +49,7 @@ export function compileLookup(
   const [, typeName, verb] = /^(.*)\.(get|list)$/.exec(path.text) ?? [];
   const subject = types.find(({ type }) => type === typeName);
   if (!subject && path.text !== CALLER_IDENTITY) {
-    const known = [CALLER_IDENTITY, ...types.flatMap(({ type }) => [`${type}.get`, `${type}.list`])];
-    return problems.error(path.at, `There is no look-up ${path.text}. ${suggest(path.text, known)}`);
+    return problems.error(path.at, `There is no look-up ${path.text}. ${suggest(path.text, lookupNames(types))}`);
   }
   const reading = !subject ? callerIdentity() : verb === "get" ? getOne(subject) : listAll(subject);
   return {

@@ -1,16 +1,13 @@
 import { awsOver, type Call, isRead } from "../aws/aws.ts";
 import { isRefusal } from "../aws/errors.ts";
 import { Failure, messageOf } from "../failure.ts";
-import type { Address, Operation, Phase, Probe, Wait } from "../resources/contract.ts";
+import type { Address, Operation, Phase, Probe } from "../resources/contract.ts";
 import type { Doc } from "../schema/value.ts";
 import type { RunOptions } from "./events.ts";
 import { addressKey } from "./state.ts";
 import { explainCondition, type Step } from "./step.ts";
 import type { Turns } from "./turns.ts";
-import { pausesFor, sleep, waitFor } from "./waiter.ts";
-
-/** For types without statuses, whose only waits are for reads to catch up with writes. */
-const USUAL_WAIT: Wait = { delay: 2, maxAttempts: 60 };
+import { pausesFor, sleep, usualWait, waitFor } from "./waiter.ts";
 
 /** What all the steps of one run share. */
 export interface Worksite extends RunOptions {
@@ -77,7 +74,7 @@ export class StepOperation implements Operation<Doc> {
 
   pauses(): Generator<number> {
     const { type, keywords } = this.step.state;
-    return pausesFor(type.waits?.[this.phase] ?? type.waits?.create ?? USUAL_WAIT, keywords.timeout[this.phase]);
+    return pausesFor(usualWait(type, this.phase), keywords.timeout[this.phase]);
   }
 
   private tell(status: string): void {

@@ -1,9 +1,16 @@
 import { setTimeout } from "node:timers/promises";
 import { Failure } from "../failure.ts";
-import type { Probe, Wait } from "../resources/contract.ts";
+import type { Definition, Phase, Probe, Wait } from "../resources/contract.ts";
 
 const FIRST_PAUSE = 0.25;
 const BACKOFF = 1.5;
+/** For types without statuses, whose only waits are for reads to catch up with writes. */
+const SHORT_WAIT: Wait = { delay: 2, maxAttempts: 60 };
+
+/** The budget of a state that asks for none. */
+export function usualWait({ waits }: Definition, phase: Phase): Wait {
+  return waits?.[phase] ?? waits?.create ?? SHORT_WAIT;
+}
 
 /**
  * The pauses between polls, in seconds. What a state asks for is obeyed exactly. Otherwise the type's default sets only

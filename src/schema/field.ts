@@ -33,6 +33,8 @@ export interface Rules {
    * - `read-only`: reported by AWS, accepted in files and ignored.
    */
   role?: "immutable" | "create-only" | "option" | "read-only";
+  /** Finishes "a change ..." in the reference, where the type's `impact` decides and not `role`. Members inherit it. */
+  onChange?: string;
   /** Why an `absent` state may not give it: a reader would think that it narrows the deletion. */
   notOnAbsent?: string;
   /** What AWS uses when the value is left out. The two compare equal, and it is not exported. */

@@ -17,8 +17,16 @@ export type SchedulingPolicy = Loose<SchedulingPolicyDetail> & { name: string };
 
 const DEFAULT_DECAY_SECONDS = 600;
 
+const KIND_OF_POLICY = {
+  onChange: "updates in place; a switch between fair share and quota share replaces the resource",
+};
+
 const RULES: ModelRules<typeof model> = {
-  CreateSchedulingPolicyRequest: { name: BATCH_NAME },
+  CreateSchedulingPolicyRequest: {
+    name: BATCH_NAME,
+    fairsharePolicy: KIND_OF_POLICY,
+    quotaSharePolicy: KIND_OF_POLICY,
+  },
   FairsharePolicy: {
     shareDecaySeconds: {
       min: 0,

@@ -90,7 +90,11 @@ function fields(): Struct {
     name: "InstanceProfileName",
     arn: "Arn",
     members: {
-      Roles: list(member, { max: 1, note: "The one role, as [NAME] or [{role_name: NAME}]; [] removes it." }),
+      Roles: list(member, {
+        max: 1,
+        note: "The one role, as [NAME] or [{role_name: NAME}]; [] removes it.",
+        onChange: "updates in place, and running instances lose the old role",
+      }),
     },
   });
 }

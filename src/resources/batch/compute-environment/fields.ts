@@ -18,6 +18,8 @@ export const ENTRY_STATUS = text({ role: "read-only", note: "ACTIVE if Batch's a
 
 const SET: Rules = { unordered: true };
 const NAME_OR_ARN: Rules = { compareAs: nameIn };
+const IN_PLACE: Rules = { onChange: "updates in place" };
+const NEW_INSTANCES = "replaces the instances (the environment, under BEST_FIT or your own service role)";
 const TEMPLATE_DEFAULTS = {
   version: { default: DEFAULT_TEMPLATE_VERSION },
   userdataType: { default: "EKS_BOOTSTRAP_SH" },
@@ -29,19 +31,24 @@ const RULES: ModelRules<typeof model> = {
     type: { role: "immutable" },
     state: { default: "ENABLED" },
     unmanagedvCpus: { min: 0 },
+    computeResources: { onChange: `on EC2 or Spot ${NEW_INSTANCES}, and otherwise updates in place` },
     serviceRole: {
       ...NAME_OR_ARN,
       default: defaultServiceRole,
+      onChange: "updates in place, but replaces the resource if it is to or from the service-linked role",
       note: "Batch's service-linked role by default. With any other, a change to the instances is a replacement.",
     },
   },
   ComputeResource: {
+    type: { onChange: `between EC2 and SPOT ${NEW_INSTANCES}, and otherwise replaces the resource` },
     allocationStrategy: {
       default: ({ parent, root }) => (isEc2(parent.type) && isEmpty(root.eksConfiguration) ? "BEST_FIT" : undefined),
       note: "Under BEST_FIT, the default, a change to the instances is a replacement. EKS has no default.",
     },
-    minvCpus: { min: 0, default: 0 },
-    maxvCpus: { min: 0 },
+    scalingPolicy: IN_PLACE,
+    managedInstancesProvider: IN_PLACE,
+    minvCpus: { ...IN_PLACE, min: 0, default: 0 },
+    maxvCpus: { ...IN_PLACE, min: 0 },
     desiredvCpus: { min: 0, role: "create-only", note: "Only a starting point: Batch moves it with the load." },
     instanceTypes: {
       unordered: ({ parent }) => !ranksInstanceTypes(parent.allocationStrategy),
@@ -88,7 +95,10 @@ const RULES: ModelRules<typeof model> = {
       },
     },
   },
-  EksAccessEntry: { desiredState: { ...DESIRED_STATE, required: false }, status: ENTRY_STATUS },
+  EksAccessEntry: {
+    desiredState: { ...DESIRED_STATE, required: false, onChange: "updates in place; clearing it is refused" },
+    status: ENTRY_STATUS,
+  },
   EcsSettings: { containerInsights: { default: "DISABLED" } },
   UpdatePolicy: {
     terminateJobsOnUpdate: { default: DEFAULT_UPDATE_POLICY.terminateJobsOnUpdate },

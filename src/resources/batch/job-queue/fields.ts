@@ -11,7 +11,7 @@ const RULES: ModelRules<typeof model> = {
     priority: { min: 0, max: 1000, note: "Among queues that share an environment, the higher goes first." },
     schedulingPolicyArn: {
       ...nameOrArnOf("scheduling-policy", { mayBeEmpty: true }),
-      note: "A name or ARN. Swapping policies is an update; adding or removing one is a replacement.",
+      onChange: "updates in place, but adding or removing a policy replaces the resource",
     },
     computeEnvironmentOrder: { keyedBy: "order", max: 3 },
     serviceEnvironmentOrder: { keyedBy: "order", max: 1 },

@@ -27,9 +27,13 @@ export function clusterFields(): Struct {
     CreateClusterRequest: {
       name: EKS_NAME,
       roleArn: { ...ROLE_ARN, role: "immutable" },
-      version: { ...KUBERNETES_VERSION, note: "Reached one minor version at a time." },
+      version: {
+        ...KUBERNETES_VERSION,
+        note: "Reached one minor version at a time.",
+        onChange: "updates in place, and an upgrade may roll node groups; going back more than one version is refused",
+      },
       clientRequestToken: REQUEST_TOKEN,
-      encryptionConfig: { max: 1, note: "Can be added, but never changed or removed." },
+      encryptionConfig: { max: 1, onChange: "that adds it updates in place; any other is refused" },
       outpostConfig: { role: "immutable" },
       bootstrapSelfManagedAddons: { role: "create-only" },
       deletionProtection: OFF,
@@ -40,7 +44,10 @@ export function clusterFields(): Struct {
       endpointPublicAccess: { default: true },
       endpointPrivateAccess: OFF,
       publicAccessCidrs: { ...SET, default: everywhere },
-      controlPlaneEgressMode: { default: "AWS_MANAGED" },
+      controlPlaneEgressMode: {
+        default: "AWS_MANAGED",
+        onChange: "updates in place; leaving CUSTOMER_ROUTED is refused",
+      },
     },
     KubernetesNetworkConfigRequest: {
       ipFamily: { role: "immutable", default: "ipv4" },
@@ -52,6 +59,7 @@ export function clusterFields(): Struct {
     CreateAccessConfigRequest: {
       authenticationMode: {
         default: "CONFIG_MAP",
+        onChange: "updates in place; going back is refused",
         note: "Moves only from CONFIG_MAP towards API, and reaching API needs `force: true`.",
       },
       bootstrapClusterCreatorAdminPermissions: { role: "create-only" },
@@ -65,7 +73,14 @@ export function clusterFields(): Struct {
     RemoteNetworkConfigRequest: { remoteNodeNetworks: SET, remotePodNetworks: SET },
     RemoteNodeNetwork: { cidrs: SET },
     RemotePodNetwork: { cidrs: SET },
-    ComputeConfigRequest: { enabled: OFF, nodePools: SET, nodeRoleArn: ROLE_ARN },
+    ComputeConfigRequest: {
+      enabled: { ...OFF, onChange: "updates in place; switching it off terminates the Auto Mode nodes" },
+      nodePools: SET,
+      nodeRoleArn: {
+        ...ROLE_ARN,
+        onChange: "from one role to another replaces the resource; any other updates in place",
+      },
+    },
     ElasticLoadBalancing: { enabled: OFF },
     BlockStorage: { enabled: OFF },
     ControlPlaneScalingConfig: { tier: { default: "standard" } },

@@ -16,6 +16,7 @@ export const DEFAULT_INSTANCE_TYPE = "t3.medium";
 export const DEFAULT_UPDATE_CONFIG = { maxUnavailable: 1 };
 
 const FIXED: Rules = { role: "immutable" };
+const ROLLS: Rules = { onChange: "rolls the nodes" };
 const OFF: Rules = { default: false };
 const UP_TO_100: Rules = { min: 1, max: 100 };
 
@@ -41,7 +42,7 @@ export function nodegroupFields(): Struct {
       amiType: FIXED,
       capacityType: { ...FIXED, default: "ON_DEMAND" },
       remoteAccess: FIXED,
-      taints: { unordered: true, max: 50 },
+      taints: { unordered: true, max: 50, onChange: "updates in place; a new NO_EXECUTE taint evicts pods" },
       clientRequestToken: REQUEST_TOKEN,
       // These two hold members that exclude each other, so `align` merges them.
       updateConfig: { whole: true, default: DEFAULT_UPDATE_CONFIG },
@@ -49,24 +50,29 @@ export function nodegroupFields(): Struct {
       // Being its own default keeps a value out of comparisons and exports.
       version: {
         ...KUBERNETES_VERSION,
+        onChange: "rolls the nodes; a downgrade is refused",
         default: ({ root }) => (hasCustomImage(root) ? root.version : undefined),
         note: "Declaring it lets the group follow an upgrade of its cluster.",
       },
       releaseVersion: {
+        ...ROLLS,
         default: ({ root }) => (hasCustomImage(root) ? root.releaseVersion : undefined),
         note: "Pins the AMI. Left out, the group gets the newest whenever its nodes are rolled.",
       },
     },
     NodegroupScalingConfig: {
       minSize: { required: true, min: 0 },
-      maxSize: { required: true, min: 1 },
+      maxSize: { required: true, min: 1, onChange: "updates in place, and terminates the nodes above it" },
       desiredSize: { role: "create-only", min: 0, note: "The size of a new group; min_size if left out." },
     },
     LaunchTemplateSpecification: {
       name: FIXED,
       // EKS reports both the name and the id, but takes only one.
       id: { ...FIXED, default: ({ parent }) => (parent.name ? parent.id : undefined) },
-      version: { pattern: { test: /^(\d+|\$Latest|\$Default)$/, hint: "a version number, $Latest or $Default" } },
+      version: {
+        ...ROLLS,
+        pattern: { test: /^(\d+|\$Latest|\$Default)$/, hint: "a version number, $Latest or $Default" },
+      },
     },
     RemoteAccessConfig: { sourceSecurityGroups: list(text(SECURITY_GROUP_ID), { unordered: true }) },
     Taint: { key: { required: true, min: 1, max: 63 }, value: { max: 63 }, effect: { required: true } },

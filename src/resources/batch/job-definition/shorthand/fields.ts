@@ -110,6 +110,7 @@ const SECRET = struct(
         hint: "a key's ARN or id, since a grant cannot name an alias",
       },
       note: "The customer managed key that encrypts it, which the execution role may then use.",
+      onChange: "updates the role's grants",
     }),
   },
   {
@@ -152,7 +153,10 @@ export function shortContainerField(shapes: Shapes<typeof model>): Struct {
       volumes: list(MOUNT),
       executionRole: iamRole("Left out, one is made that allows just what this container needs."),
       jobRole: iamRole("Left out, one is made if `enable_execute_command` or `use_job_role` needs it."),
-      manageGrants: flag({ note: "Give the supplied roles what this container needs, as one inline policy." }),
+      manageGrants: flag({
+        note: "Give the supplied roles what this container needs, as one inline policy.",
+        onChange: "updates the roles' grants",
+      }),
       linuxParameters: asRaw("linuxParameters"),
       logging: struct({
         driver: asRaw("logConfiguration", "logDriver"),
@@ -181,6 +185,10 @@ export function shortContainerField(shapes: Shapes<typeof model>): Struct {
         note: "Fargate only.",
       }),
     },
-    { role: "option", note: "A short form of `container_properties` that also writes the container's IAM." },
+    {
+      role: "option",
+      onChange: "makes a new revision",
+      note: "A short form of `container_properties` that also writes the container's IAM.",
+    },
   );
 }

@@ -1,0 +1,18 @@
+import { RESOURCE_TYPES } from "../../resources/registry.ts";
+import { stateFileSchema } from "./json-schema.ts";
+import { markdownIndex, markdownPage } from "./markdown.ts";
+import { pageOf } from "./page.ts";
+
+/** Holds nothing but generated pages. */
+export const REFERENCE_FOLDER = "docs/reference";
+
+/** The text of each file that is generated from the types' fields, by its path in the repository. */
+export function generatedFiles(): Record<string, string> {
+  return {
+    "schema.json": stateFileSchema(RESOURCE_TYPES),
+    [`${REFERENCE_FOLDER}/README.md`]: markdownIndex(RESOURCE_TYPES),
+    ...Object.fromEntries(
+      RESOURCE_TYPES.map((type) => [`${REFERENCE_FOLDER}/${type.type}.md`, markdownPage(pageOf(type))]),
+    ),
+  };
+}

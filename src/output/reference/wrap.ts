@@ -1,0 +1,5 @@
+/** Breaks text at its spaces into indented lines. A word that is too long for a line gets one to itself. */
+export function wrap(text: string, width: number, indent = ""): string {
+  const lines = text.match(new RegExp(`\\S.{0,${width - indent.length - 1}}(?= |$)|\\S+`, "g")) ?? [];
+  return lines.map((line) => indent + line).join("\n");
+}
