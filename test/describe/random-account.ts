@@ -12,6 +12,8 @@ const oneOf = fc.constantFrom;
 
 const text = awkward();
 const latin = awkward(/^[\t\n\r -~\u00a1-\u00ff]+$/);
+// The SDK reads a blank text with a line break in IAM's XML as indentation, so the product never sees one.
+const inXml = (arbitrary) => arbitrary.filter((value) => value.trim() !== "" || !value.includes("\n"));
 const tagText = awkward(/^[\p{L}\d _.:/=+@-]+$/u);
 const tags = mapOf(tagText, fc.oneof(tagText, fc.constant("")));
 const Tags = tags.map((all) => Object.entries(all).map(([Key, Value]) => ({ Key, Value })));
@@ -58,13 +60,13 @@ const workload = fc.oneof(
 
 /** The free parts of the requests that `build` sends. */
 export const randomAccount = some({
-  role: some({ RoleName: name }, { Path, Description: latin, MaxSessionDuration: oneOf(3600, 7200), Tags }),
-  policy: some({ PolicyName: name, PolicyDocument: policy }, { Path, Description: text, Tags }),
+  role: some({ RoleName: name }, { Path, Description: inXml(latin), MaxSessionDuration: oneOf(3600, 7200), Tags }),
+  policy: some({ PolicyName: name, PolicyDocument: policy }, { Path, Description: inXml(text), Tags }),
   inline: some({ PolicyName: name, PolicyDocument: policy }),
   instanceProfile: some({ InstanceProfileName: name }, { Path, Tags }),
   provider: some(
     { Url: oneOf("https://id.example.com", "https://id.example.com/a:b/") },
-    { ClientIDList: setOf(text), ThumbprintList: fc.constant(["1".repeat(40)]), Tags },
+    { ClientIDList: setOf(inXml(text)), ThumbprintList: fc.constant(["1".repeat(40)]), Tags },
   ),
   cluster: some(
     {
