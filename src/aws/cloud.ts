@@ -94,6 +94,13 @@ export class Cloud {
   private paced(client: ServiceClient): Send {
     const { concurrency = DEFAULT_CONCURRENCY, signal } = this.options;
     const limit = pLimit(concurrency);
-    return withRetries((call) => limit(client.send, call), signal);
+    return withRetries(
+      (call) =>
+        limit(() => {
+          signal?.throwIfAborted();
+          return client.send(call);
+        }),
+      signal,
+    );
   }
 }

@@ -3,6 +3,7 @@ import type { Stream } from "../output/terminal.ts";
 
 /** All that the command line needs of the process around it. */
 export interface Host extends Workplace {
+  stdin: NodeJS.ReadableStream & { isTTY?: boolean };
   stdout: Stream;
   stderr: Stream;
   /** Aborted by Ctrl-C or SIGTERM. */

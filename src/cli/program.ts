@@ -4,6 +4,7 @@ import { DEFAULT_CONCURRENCY } from "../aws/cloud.ts";
 import { applyCommand } from "./apply.ts";
 import { type Subcommand, wholeNumber } from "./command.ts";
 import { describeCommand } from "./describe.ts";
+import { destroyCommand } from "./destroy.ts";
 import { docCommand } from "./doc.ts";
 import type { Host } from "./host.ts";
 import { sandboxCommand } from "./sandbox.ts";
@@ -13,6 +14,7 @@ import { validateCommand } from "./validate.ts";
 const SUBCOMMANDS: readonly Subcommand[] = [
   applyCommand,
   describeCommand,
+  destroyCommand,
   validateCommand,
   docCommand,
   schemaCommand,

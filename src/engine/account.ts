@@ -1,6 +1,7 @@
 import { type Aws, snapshotOf } from "../aws/aws.ts";
 import type { Account, Definition, Outcome } from "../resources/contract.ts";
 import { type Doc, groupBy } from "../schema/value.ts";
+import { ownKeys } from "./order.ts";
 import { addressKey, isIdentified } from "./state.ts";
 import type { Step } from "./step.ts";
 
@@ -18,7 +19,7 @@ export class Accounts {
 
   index(steps: readonly Step[]): void {
     const planned = steps.filter((step) => !step.unplannedFor && isIdentified(step.state.type, step.desired));
-    this.byAddress = groupBy(planned, (step) => [keyOf(step.aws, step.state.type, step.desired)]);
+    this.byAddress = groupBy(planned, ownKeys);
     this.byType = groupBy(planned, ({ state }) => [state.type.type]);
   }
 

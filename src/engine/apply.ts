@@ -7,20 +7,26 @@ import type { RunOptions } from "./events.ts";
 import { walk } from "./graph.ts";
 import { StepOperation, type Worksite } from "./operation.ts";
 import { isGateClosed, type Plan } from "./plan.ts";
-import { resolveArguments } from "./resolve.ts";
-import { ailment, failedResult, preview, type StateResult, skippedResult, succeededResult } from "./results.ts";
+import { resolveArguments, type Source } from "./resolve.ts";
+import {
+  ailment,
+  failedResult,
+  interruptedResult,
+  preview,
+  type StateResult,
+  skippedResult,
+  succeededResult,
+} from "./results.ts";
 import { decide, review } from "./review.ts";
 import { crossesBridge } from "./stand-in.ts";
 import { addressKey, isIdentified, label, type State } from "./state.ts";
-import { conditionOf, type Outputs, type Step, withOwnMembers } from "./step.ts";
+import { conditionOf, type Step, withOwnMembers } from "./step.ts";
 import { Turns } from "./turns.ts";
-
-const INTERRUPTED = "Interrupted. AWS may still be at work on it; run again to finish.";
 
 /** Carries out a plan, independent steps side by side. Behind a closed gate it writes nothing. */
 export async function apply(plan: Plan, options: RunOptions = {}): Promise<StateResult[]> {
   if (isGateClosed(plan)) return preview(plan, "held");
-  const run = new Run(plan, { ...options, turns: new Turns() });
+  const run = new Run(plan, { ...options, turns: new Turns(), writers: new Set() });
   const results = await walk<Step, StateResult>(
     plan.steps,
     (step) => step.after,
@@ -35,7 +41,7 @@ export async function apply(plan: Plan, options: RunOptions = {}): Promise<State
 }
 
 class Run {
-  private readonly outputs = new Map<State, Outputs>();
+  private readonly sources = new Map<State, Source>();
 
   constructor(
     private readonly plan: Plan,
@@ -45,19 +51,19 @@ class Run {
   async take(step: Step): Promise<StateResult> {
     const { state } = step;
     const { signal } = this.site;
-    if (signal?.aborted) return skippedResult(step, "the run was interrupted");
     const main = new Convergence(step, this.site);
     try {
+      if (step.decision.action !== "none") signal?.throwIfAborted();
       await this.refresh(step);
       main.live = step.decision.live;
       if (!ailment(step)) await this.inTurn(step, () => this.carryOut(step, main));
     } catch (error) {
-      if (signal?.aborted) return failedResult(step, main.live, INTERRUPTED);
+      if (signal?.aborted) return interruptedResult(step, main.live, this.site.writers.has(state));
       if (!(error instanceof Failure)) throw error;
       return failedResult(step, main.live, error.message);
     }
     const { live } = main;
-    this.outputs.set(state, { values: live && withOwnMembers(step, live), provisional: false });
+    this.sources.set(state, { step, outputs: { values: live && withOwnMembers(step, live), provisional: false } });
     const trouble = ailment({ ...step, found: live, decision: { ...step.decision, action: "none" } });
     if (live && addsRevision(state.type, step.decision)) step.notes.add(`It is now ${live.arn}.`);
     return trouble ? failedResult(step, live, trouble) : succeededResult(step, live);
@@ -65,7 +71,10 @@ class Run {
 
   private async carryOut(step: Step, main: Convergence): Promise<void> {
     const { state, decision } = step;
-    if (decision.action !== "none") this.site.onEvent?.({ kind: "started", state, action: decision.action });
+    if (decision.action !== "none") {
+      this.site.signal?.throwIfAborted();
+      this.site.onEvent?.({ kind: "started", state, action: decision.action });
+    }
     if (crossesBridge(step)) return new Crossing(step, main, this.site).run();
     return main.run(decision, (found) =>
       this.decideAgain({ ...step, found, isEvicted: false, notes: new Set() }, false),
@@ -76,7 +85,7 @@ class Run {
   private async refresh(step: Step): Promise<void> {
     const { state, desired: planned, decision: approved } = step;
     if (state.function === "present" && state.links.size > 0) {
-      await resolveArguments(step, this.plan.reads.lookupFrom(step.aws), (other) => this.outputs.get(other));
+      await resolveArguments(step, this.plan.reads.lookupFrom(step.aws), (other) => this.sources.get(other));
     }
     const kind = conditionOf(step)?.kind;
     const unread = step.isForecast || (!isIdentified(state.type, planned) && isIdentified(state.type, step.desired));

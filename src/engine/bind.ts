@@ -12,7 +12,7 @@ import { KEYWORD_NAMES } from "./keywords.ts";
 import { isLookup } from "./lookups.ts";
 import type { State } from "./state.ts";
 
-type Written = Pick<State, "id" | "idNode" | "type" | "function" | "at" | "arguments">;
+type Written = Pick<State, "id" | "idNode" | "type" | "function" | "at" | "arguments" | "isInverted">;
 
 /** A state's arguments, with references resolved as far as `resolve` can, and what is wrong with them. */
 export function bind(state: Written, resolve: Resolver): { spec: Doc; problems: Problems } {
@@ -34,7 +34,9 @@ export function bind(state: Written, resolve: Resolver): { spec: Doc; problems: 
     const verb = state.function === "absent" ? "delete" : "find";
     problems.error(state.at, `[${names}] is required to ${verb} ${type.type} '${spec.name}'. Add it to the state.`);
   }
-  for (const [member, { notOnAbsent }] of state.function === "absent" ? Object.entries(fields.members) : []) {
+  for (const [member, { notOnAbsent }] of state.function === "absent" && !state.isInverted
+    ? Object.entries(fields.members)
+    : []) {
     if (notOnAbsent && (member in spec || gives(state, member)))
       problems.error(locate(fields, written, [member]), notOnAbsent);
   }

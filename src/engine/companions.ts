@@ -11,7 +11,7 @@ export async function planCompanions(parent: Step, snapshot: Step["aws"]): Promi
   if (!state.type.companions || !isIdentified(state.type, desired)) return [];
   const steps: Step[] = [];
   for (const companion of await state.type.companions({ ...decision, desired }, snapshot)) {
-    const step = blankStep(stateOf(companion, state), parent.aws);
+    const step = blankStep(stateOf(companion, state), parent);
     // A resource may be taken through two stages, one on either side of the parent.
     step.continues = steps.findLast((earlier) => keyOfStep(earlier) === keyOfStep(step));
     step.found = step.continues ? step.continues.decision.target : await companion.type.read(snapshot, companion.spec);
@@ -40,9 +40,10 @@ function stateOf({ type, id, function: wanted, spec }: Companion, parent: State)
     function: wanted,
     at,
     arguments: { kind: "map", at, entries: [] },
-    keywords: { ...keywords, ignoreChanges: [], recreate: undefined, timeout: {} },
+    keywords: { ...keywords, ignoreChanges: [], sensitive: [], protect: false, recreate: undefined, timeout: {} },
     draft: spec,
     links: new Map(),
     requires: [],
+    goesWith: parent,
   };
 }

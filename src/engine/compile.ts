@@ -12,6 +12,7 @@ import { sortTopologically } from "./graph.ts";
 import { defaultsReader, readKeywords, splitArguments } from "./keywords.ts";
 import { Linker } from "./links.ts";
 import { compileLookup, LOOKUP_TYPE } from "./lookups.ts";
+import { Mask } from "./secrets.ts";
 import { label, referenced, type State } from "./state.ts";
 
 /** Every check that needs no AWS. The states are fit to plan only if it adds no error to `problems`. */
@@ -47,7 +48,17 @@ export function compile(
   reportRepeatedIds(states, problems);
   reportCycles(states, problems);
   if (problems.errors.length === 0) reportClashes(states, problems);
+  concealSecrets(states, problems);
   return states;
+}
+
+/** A message may quote a value, and its code frame shows a whole line. */
+function concealSecrets(states: readonly State[], { all }: Problems): void {
+  if (all.length === 0) return;
+  const masks = states.map((state) => new Mask({ state, before: undefined, after: [state.draft], carried: new Set() }));
+  const holding = masks.filter(({ secrets }) => secrets.size > 0);
+  const conceal = (text: string): string => holding.reduce((hidden, mask) => mask.text(hidden), text);
+  for (const problem of all) Object.assign(problem, { message: conceal(problem.message), conceal });
 }
 
 function withType(

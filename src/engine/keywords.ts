@@ -19,6 +19,9 @@ export interface Keywords {
   /** Consent to replacement. */
   recreate: { createBeforeDestroy?: boolean } | undefined;
   force: boolean;
+  /** Never delete or replace it. */
+  protect: boolean;
+  sensitive: Pattern[];
   timeout: Partial<Record<Phase, Partial<Wait>>>;
   defaultTags: Tags;
   ignoreTags: string[];
@@ -47,6 +50,8 @@ export const KEYWORDS: Struct = struct({
   ignoreChanges: list(text(), { note: "Paths of arguments that apply only at creation." }),
   recreateOnUpdate: struct({ createBeforeDestroy: flag() }, { parse: fromSwitch, note: "Consent to replacement." }),
   force: flag({ note: "Consent to the hazard that the plan names." }),
+  protect: flag({ note: "Refuse to delete or replace it, under any flag." }),
+  sensitive: list(text(), { note: "Paths of arguments to mask in all output." }),
 });
 
 export const KEYWORD_NAMES: readonly string[] = [
@@ -119,6 +124,8 @@ export function readKeywords(written: Mapping, defaults: Doc, fields: Struct, pr
       own.recreateOnUpdate,
     ),
     force: own.force === true,
+    protect: own.protect === true,
+    sensitive: patterns("sensitive"),
     timeout: { create: wait("create"), update: wait("update"), delete: wait("delete") },
     defaultTags: mapValues(asDoc(defaults.tags), String),
     ignoreTags: asList(defaults.ignoreTags).map(String),

@@ -8,6 +8,7 @@ import { atRoot, sameMeaning } from "../schema/normalise.ts";
 import { looseKey, memberFor } from "../schema/spelling.ts";
 import { suggest } from "../schema/suggest.ts";
 import { type Doc, mapValues, sortedBy } from "../schema/value.ts";
+import type { Decision } from "./decide.ts";
 import { KEYWORD_NAMES } from "./keywords.ts";
 import { isIdentified, resourceIdOf, type State } from "./state.ts";
 
@@ -18,7 +19,7 @@ export const LOOKUP_TYPE = "exec";
 export const LISTED = "items";
 const CALLER_IDENTITY = "aws.sts.caller_identity.get";
 
-type Reading = Pick<Definition, "fields" | "identity" | "read" | "review" | "resourceId">;
+type Reading = Pick<Definition, "fields" | "identity" | "read" | "review" | "resourceId" | "uses">;
 
 export function isLookup({ type }: Pick<State, "type">): boolean {
   return type.type === LOOKUP_TYPE;
@@ -77,8 +78,13 @@ function lookupType(id: string, reading: Reading): ResourceType {
   };
   return {
     ...defineResource({ ...definition, ...reading }),
-    present: (_, live) => ({ action: "none", live, target: undefined, changes: [] }),
+    present: (_, live) => idle(live),
+    absent: idle,
   };
+}
+
+function idle(live: Doc | undefined): Decision {
+  return { action: "none", live, target: undefined, changes: [] };
 }
 
 function getOne(subject: ResourceType): Reading {
@@ -88,6 +94,7 @@ function getOne(subject: ResourceType): Reading {
     identity,
     read,
     resourceId,
+    uses: (live) => [subject.address(live)],
     async review({ live, desired, after, refuse }) {
       if (!isIdentified(subject, desired)) return;
       after(subject.address(desired));

@@ -4,14 +4,16 @@ import { Failure, messageOf } from "../failure.ts";
 import type { Address, Operation, Phase, Probe } from "../resources/contract.ts";
 import type { Doc } from "../schema/value.ts";
 import type { RunOptions } from "./events.ts";
-import { addressKey } from "./state.ts";
-import { explainCondition, type Step } from "./step.ts";
+import { addressKey, type State } from "./state.ts";
+import { explainCondition, maskOf, type Step } from "./step.ts";
 import type { Turns } from "./turns.ts";
 import { pausesFor, sleep, usualWait, waitFor } from "./waiter.ts";
 
 /** What all the steps of one run share. */
 export interface Worksite extends RunOptions {
   turns: Turns;
+  /** The states that have sent a write. */
+  writers: Set<State>;
 }
 
 /** One phase of one step: its calls, with the type's passing refusals retried, and its waits. */
@@ -78,13 +80,14 @@ export class StepOperation implements Operation<Doc> {
   }
 
   private tell(status: string): void {
-    this.site.onEvent?.({ kind: "waiting", state: this.step.state, status });
+    this.site.onEvent?.({ kind: "waiting", state: this.step.state, status: maskOf(this.step).text(status) });
   }
 
   private async send(call: Call): Promise<unknown> {
     const pauses = this.pauses();
     for (let waited = 0; ; ) {
-      if (!isRead(call)) this.site.signal?.throwIfAborted();
+      this.site.signal?.throwIfAborted();
+      if (!isRead(call)) this.site.writers.add(this.step.state);
       try {
         return await this.step.aws.send(call);
       } catch (error) {

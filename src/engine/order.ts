@@ -1,6 +1,7 @@
 import type { Address } from "../resources/contract.ts";
 import { type Doc, groupBy } from "../schema/value.ts";
 import { reachable } from "./graph.ts";
+import { standInOf } from "./stand-in.ts";
 import { addressKey, isIdentified, label, referenced, type State } from "./state.ts";
 import type { Step } from "./step.ts";
 
@@ -52,7 +53,7 @@ function inferredEdges(steps: readonly Step[]): Edge[] {
       [toParts, partsOf],
     ] as const) {
       const needed = usedKeys(step, step.decision.target).flatMap(providersOf);
-      const released = usedKeys(step, step.decision.live).flatMap(providersOf);
+      const released = heldKeys(step).flatMap(providersOf);
       for (const provider of needed) if (!isAbsent(provider)) edges.push([step, provider]);
       for (const provider of released) if (isAbsent(provider)) edges.push([provider, step]);
     }
@@ -65,7 +66,19 @@ function inferredEdges(steps: readonly Step[]): Edge[] {
       for (const provider of providers) if (!isAbsent(provider)) toParts.push([step, provider]);
     }
   }
-  return [...toOwners, ...asked, ...toParts];
+  return [...toOwners, ...asked, ...evacuations(steps, owners), ...toParts];
+}
+
+/** When a resource moves off something that the run removes, the rest of that thing stays until it has moved. */
+function evacuations(steps: readonly Step[], owners: ReadonlyMap<string, Step[]>): Edge[] {
+  const removedUsers = groupBy(steps.filter(isAbsent), heldKeys);
+  return steps
+    .filter((step) => !isAbsent(step))
+    .flatMap((mover) =>
+      heldKeys(mover)
+        .filter((key) => owners.get(key)?.some(isAbsent))
+        .flatMap((key) => (removedUsers.get(key) ?? []).map((removed): Edge => [removed, mover])),
+    );
 }
 
 function isAbsent({ state }: Step): boolean {
@@ -76,14 +89,24 @@ function keysOf({ aws }: Step, addresses: readonly (Address | undefined)[] = [])
   return addresses.flatMap((address) => (address ? [addressKey(aws, address)] : []));
 }
 
-function ownKeys(step: Step): string[] {
+/** A step answers for its resource, and for a stand-in of it that an earlier run left. */
+export function ownKeys(step: Step): string[] {
   const { type } = step.state;
-  return isIdentified(type, step.desired) ? keysOf(step, [type.address(step.desired)]) : [];
+  const specs = [isIdentified(type, step.desired) ? step.desired : undefined, standInOf(step)];
+  return keysOf(
+    step,
+    specs.map((spec) => spec && type.address(spec)),
+  );
 }
 
 function completedKeys(step: Step): string[] {
-  const spec = step.decision.target ?? step.decision.live;
+  const spec = step.decision.target ?? step.decision.live ?? standInOf(step);
   return [...keysOf(step, spec && step.state.type.completes?.(spec)), ...keysOf(step, step.reviewed.completes)];
+}
+
+/** What the step's resources use before the run. */
+function heldKeys(step: Step): string[] {
+  return [step.decision.live, standInOf(step)].flatMap((spec) => usedKeys(step, spec));
 }
 
 function usedKeys(step: Step, spec: Doc | undefined): string[] {

@@ -5,22 +5,17 @@ import { UNKNOWN } from "../schema/unknown.ts";
 import { Accounts } from "./account.ts";
 import { findClashes } from "./clashes.ts";
 import { planCompanions, withCompanions } from "./companions.ts";
-import { sortTopologically, walk } from "./graph.ts";
+import { reachable, sortTopologically, walk } from "./graph.ts";
 import { order, refuseDanglingUses } from "./order.ts";
 import { Reads } from "./reads.ts";
-import { resolveArguments } from "./resolve.ts";
+import { resolveArguments, type Source } from "./resolve.ts";
 import { addChange, decide, review } from "./review.ts";
+import { type Selection, selector } from "./selection.ts";
 import { readNamesake } from "./stand-in.ts";
-import { addressKey, label, referenced, type State } from "./state.ts";
-import {
-  blankStep,
-  conditionOf,
-  explainCondition,
-  keyOfStep,
-  type Outputs,
-  plannedOutputs,
-  type Step,
-} from "./step.ts";
+import { addressKey, isIdentified, label, referenced, type State } from "./state.ts";
+import { blankStep, conditionOf, explainCondition, keyOfStep, maskOf, plannedOutputs, type Step } from "./step.ts";
+
+const UNIDENTIFIED = "What identifies it comes from something that is gone, so it is taken to be gone too.";
 
 export interface Plan {
   /** In the order of the files, except that each comes after those that it waits for. */
@@ -29,18 +24,33 @@ export interface Plan {
   reads: Reads;
 }
 
-export interface PlanOptions {
+export interface PlanOptions extends Selection {
   /** Consent to every replacement that goes through a bridge. */
   allowReplace?: boolean;
 }
 
 /** Reads and decides every state, and writes nothing. */
 export async function plan(states: readonly State[], cloud: Cloud, options: PlanOptions = {}): Promise<Plan> {
+  const select = selector(states, options);
   const accounts = new Accounts();
-  const declared = await Promise.all(states.map(async (state) => blankStep(state, await connect(state, cloud))));
-  for (const step of declared) if (options.allowReplace && step.state.type.bridge) step.recreate ??= {};
-  const reads = new Reads(declared, accounts);
-  const all = withCompanions(declared, await decideEach(declared, reads));
+  const whole = await planOnly(new Set(states), cloud, accounts, options);
+  // The gate judges the account as the run will leave it, so what is left out must be planned away. AWS is not asked twice.
+  return select ? planOnly(select(whole.steps), cloud, accounts, options) : whole;
+}
+
+async function planOnly(states: Set<State>, cloud: Cloud, accounts: Accounts, options: PlanOptions): Promise<Plan> {
+  const secrets = new Set<string>();
+  // A deletion does not wait for the states that it refers to, but still needs their values.
+  const needed = [...reachable(states, referenced)];
+  const blanks = await Promise.all(
+    needed.map(async (state) => blankStep(state, { aws: await connect(state, cloud), secrets })),
+  );
+  for (const step of blanks) if (options.allowReplace && step.state.type.bridge) step.recreate ??= {};
+  const reads = new Reads(blanks, accounts);
+  const companions = await decideEach(blanks, reads);
+  const declared = blanks.filter(({ state, refusals }) => states.has(state) || refusals.size > 0);
+  const all = withCompanions(declared, companions);
+  for (const step of all) for (const secret of maskOf(step).distinctiveSecrets()) secrets.add(secret);
 
   const planned = all.filter((step) => !step.unplannedFor);
   planEvictions(planned);
@@ -61,19 +71,21 @@ export async function plan(states: readonly State[], cloud: Cloud, options: Plan
 function decideEach(steps: readonly Step[], reads: Reads): Promise<Map<Step, Step[]>> {
   const stepOf = new Map(steps.map((step) => [step.state, step]));
   const referencedSteps = ({ state }: Step): Step[] => referenced(state).flatMap((other) => stepOf.get(other) ?? []);
-  const outputsOf = (state: State): Outputs | undefined => {
+  const sourceOf = (state: State): Source | undefined => {
     const step = stepOf.get(state);
-    return step && plannedOutputs(step);
+    return step && { step, outputs: plannedOutputs(step) };
   };
   return walk(steps, referencedSteps, async (step): Promise<Step[]> => {
     step.unplannedFor = referencedSteps(step).find((other) => other.unplannedFor)?.unplannedFor;
     if (step.unplannedFor) return [];
     const lookup = reads.lookupFrom(step.aws);
     try {
-      await resolveArguments(step, lookup, outputsOf);
+      await resolveArguments(step, lookup, sourceOf);
       const namesake = readNamesake(step.state.type, lookup.aws, step.desired);
       [step.found, step.namesake] = await Promise.all([reads.of(step), namesake]);
       step.decision = decide(step);
+      if (step.state.function === "absent" && !isIdentified(step.state.type, step.desired))
+        step.notes.add(UNIDENTIFIED);
       return await planCompanions(step, lookup.aws);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;

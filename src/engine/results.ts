@@ -2,11 +2,12 @@ import type { Action, Impact } from "../resources/contract.ts";
 import { fieldAt } from "../schema/field.ts";
 import { spell, spellPath } from "../schema/spelling.ts";
 import { showUnknown } from "../schema/unknown.ts";
-import { asDoc, type Doc, mapText, mapValues } from "../schema/value.ts";
+import { asDoc, type Doc, mapText, mapValues, valueAt, withValueAt } from "../schema/value.ts";
 import { isLookup } from "./lookups.ts";
 import type { Plan } from "./plan.ts";
+import type { Mask } from "./secrets.ts";
 import { label } from "./state.ts";
-import { conditionOf, explainCondition, plannedOutputs, type Step, withOwnMembers } from "./step.ts";
+import { conditionOf, explainCondition, maskOf, plannedOutputs, type Step, withOwnMembers } from "./step.ts";
 
 /** What became, or would become, of one state. Keys and values are spelled as users see them. */
 export interface StateResult {
@@ -20,6 +21,8 @@ export interface StateResult {
   action: Action | "skip";
   /** Idem's one line, such as "Created T 'N'". A failed state has `errors` instead. */
   summary: string | undefined;
+  /** The run was interrupted after this state's first write, and AWS may still be at work on it. */
+  inFlight: boolean;
   errors: string[];
   warnings: string[];
   notes: string[];
@@ -83,7 +86,15 @@ export function succeededResult(step: Step, after: Doc | undefined): StateResult
 }
 
 export function failedResult(step: Step, after: Doc | undefined, ...errors: string[]): StateResult {
-  return { ...resultOf(step, after), result: false, errors: errors.map(showUnknown) };
+  return { ...resultOf(step, after, errors), result: false };
+}
+
+export function interruptedResult(step: Step, after: Doc | undefined, hasWritten: boolean): StateResult {
+  if (!hasWritten) return skippedResult(step, "the run was interrupted");
+  return {
+    ...failedResult(step, after, "Interrupted while AWS was at work on it. Run again to finish."),
+    inFlight: true,
+  };
 }
 
 export function skippedResult(step: Step, reason: string): StateResult {
@@ -91,9 +102,14 @@ export function skippedResult(step: Step, reason: string): StateResult {
   return { ...resultOf(step, step.decision.live), result: false, action: "skip", summary, notes: [], changes: [] };
 }
 
-function resultOf(step: Step, after: Doc | undefined): StateResult {
+function resultOf(step: Step, after: Doc | undefined, errors: readonly string[] = []): StateResult {
   const { state, aws, decision } = step;
   const fields = state.type.fields();
+  const mask = maskOf(step, after);
+  const said = (messages: Iterable<string>): string[] =>
+    [...messages].map((message) => showUnknown(mask.text(message)));
+  const shownAt = (path: readonly string[], value: unknown): unknown =>
+    mapText(spell(fieldAt(fields, path), valueAt(mask.resource(withValueAt({}, path, value)), path)), showUnknown);
   return {
     type: state.type.type,
     id: state.id,
@@ -104,26 +120,27 @@ function resultOf(step: Step, after: Doc | undefined): StateResult {
     result: true,
     action: decision.action,
     summary: undefined,
-    errors: [],
-    warnings: [...step.warnings].map(showUnknown),
-    notes: [...step.notes].map(showUnknown),
-    oldState: shownState(step, decision.live),
-    newState: shownState(step, after),
+    inFlight: false,
+    errors: said(errors),
+    warnings: said(step.warnings),
+    notes: said(step.notes),
+    oldState: shownState(step, decision.live, mask),
+    newState: shownState(step, after, mask),
     changes: decision.changes.map(({ path, old, new: next, impact }) => ({
       path: spellPath(fields, path).map(String),
-      old: mapText(spell(fieldAt(fields, path), old), showUnknown),
-      new: mapText(spell(fieldAt(fields, path), next), showUnknown),
+      old: shownAt(path, old),
+      new: shownAt(path, next),
       impact,
     })),
   };
 }
 
-function shownState(step: Step, values: Doc | undefined): Doc | null {
+function shownState(step: Step, values: Doc | undefined, mask: Mask): Doc | null {
   if (!values) return null;
   const fields = step.state.type.fields();
   const { name, resourceId } = withOwnMembers(step, values);
   const kept = mapValues(values, (value, member) => (fields.members[member]?.role === "option" ? undefined : value));
-  return asDoc(mapText(spell(fields, { ...kept, name, resourceId }), showUnknown));
+  return asDoc(mapText(spell(fields, { ...mask.resource(kept), name, resourceId }), showUnknown));
 }
 
 function nameOf({ desired }: Step): string {

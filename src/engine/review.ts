@@ -23,7 +23,11 @@ export function decide(step: Step): Decision {
 /** Adds to a step what stands against its decision, and what its type has to say of it. */
 export async function review(step: Step, accounts: Accounts): Promise<void> {
   const { state, decision, desired } = step;
-  const objections = [...missingArguments(step), ...impossibleChanges(step), ...missingConsent(step)];
+  const objections = [
+    ...missingArguments(step),
+    ...impossibleChanges(step),
+    ...(protection(step) ?? missingConsent(step)),
+  ];
   for (const objection of objections) step.refusals.add(objection);
   if (crossesBridge(step) && (step.recreate || standInOf(step))) step.notes.add(explainBridge(step));
 
@@ -84,6 +88,14 @@ function impossibleChanges(step: Step): string[] {
     ({ field, reason = "AWS does not allow it" }) =>
       `Cannot change ${field}: ${reason.replace(/\.$/, "")}. Put the value back, or list it under ignore_changes.`,
   );
+}
+
+function protection({ state, decision: { action, live }, isEvicted }: Step): string[] | undefined {
+  const destroys = isEvicted || (live && (action === "delete" || action === "replace"));
+  if (!state.keywords.protect || !destroys) return undefined;
+  return [
+    `It is protected, so it cannot be ${action === "delete" ? "deleted" : "replaced"}. To allow that, remove protect: true.`,
+  ];
 }
 
 function missingConsent(step: Step): string[] {

@@ -4,6 +4,7 @@ import { UNKNOWN } from "../schema/unknown.ts";
 import { asDoc, type Doc, isDoc, mapValues } from "../schema/value.ts";
 import { addsRevision, type Decision } from "./decide.ts";
 import type { Keywords } from "./keywords.ts";
+import { Mask } from "./secrets.ts";
 import { addressKey, resourceIdOf, type State } from "./state.ts";
 
 /** One state's part in a run. */
@@ -27,6 +28,10 @@ export interface Step {
   unplannedFor?: State;
   /** An earlier step on the same resource, which this one is planned to follow on from. */
   continues?: Step;
+  /** The secrets that its references gave it. */
+  carried: Set<string>;
+  /** The secrets of the whole run. */
+  secrets: Set<string>;
   /** The steps that it waits for. */
   after: Set<Step>;
   /** What its review added to the order. */
@@ -44,7 +49,7 @@ export interface Outputs {
   provisional: boolean;
 }
 
-export function blankStep(state: State, aws: Aws): Step {
+export function blankStep(state: State, { aws, secrets }: Pick<Step, "aws" | "secrets">): Step {
   return {
     state,
     aws,
@@ -52,6 +57,8 @@ export function blankStep(state: State, aws: Aws): Step {
     found: undefined,
     recreate: state.keywords.recreate,
     decision: { action: "none", live: undefined, target: undefined, changes: [] },
+    carried: new Set(),
+    secrets,
     after: new Set(),
     reviewed: { after: [], completes: [] },
     refusals: new Set(),
@@ -63,6 +70,11 @@ export function blankStep(state: State, aws: Aws): Step {
 /** Only for a step whose resource is identified. */
 export function keyOfStep({ state, aws, desired }: Step): string {
   return addressKey(aws, state.type.address(desired));
+}
+
+/** `after` is the resource as it was read back, if it has been. */
+export function maskOf({ state, found, desired, decision, carried, secrets }: Step, after?: Doc): Mask {
+  return new Mask({ state, before: found, after: [desired, decision.target, after], carried }, secrets);
 }
 
 export function conditionOf({ state, found }: Step): Condition | undefined {

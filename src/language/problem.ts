@@ -18,6 +18,8 @@ export interface Problem {
   /** What is wrong, then what to do about it. */
   message: string;
   at?: Location;
+  /** Hides secrets in the line that is shown with it. */
+  conceal?(line: string): string;
 }
 
 /** Collects what is wrong with the input, so that one report can hold all of it. */

@@ -114,6 +114,7 @@ function inline(value: unknown): string {
       .map(([key, item]) => `${inline(key)}: ${inline(item)}`)
       .join(", ")}}`;
   const isPlain =
-    typeof value === "string" && /^([\p{L}\p{N}_/][\p{L}\p{N}_/.:@*+=-]*|\(known after apply\))$/u.test(value);
+    typeof value === "string" &&
+    /^([\p{L}\p{N}_/][\p{L}\p{N}_/.:@*+=-]*|\((known after apply|sensitive|sensitive, changed)\))$/u.test(value);
   return isPlain ? value : JSON.stringify(value);
 }

@@ -1,4 +1,5 @@
 import { formatLocation, type Location, type Problem, positionOf } from "../language/problem.ts";
+import { looksSecret } from "../schema/secrets.ts";
 import { sortedBy } from "../schema/value.ts";
 import { type Paint, printable } from "./terminal.ts";
 
@@ -8,20 +9,28 @@ const CONTEXT_COLUMNS = 100;
 /** Each problem with its place and the line that it is on, in the order of the files. */
 export function renderProblems(problems: readonly Problem[], paint: Paint): string {
   const inOrder = sortedBy(problems, ({ at }) => (at ? `${at.source.name}\0${String(at.offset).padStart(12)}` : ""));
-  const rendered = inOrder.map(({ severity, message, at }) => {
+  const rendered = inOrder.map(({ severity, message, at, conceal }) => {
     const heading = `${paint(severity === "error" ? "red" : "yellow", `${severity}:`)} ${printable(message)}\n`;
-    return at ? `${paint("bold", printable(formatLocation(at)))}: ${heading}${frame(at, paint)}` : heading;
+    return at ? `${paint("bold", printable(formatLocation(at)))}: ${heading}${frame(at, paint, conceal)}` : heading;
   });
   // An anchor that several states share brings its mistake to each.
   return [...new Set(rendered)].join("");
 }
 
-function frame(at: Location, paint: Paint): string {
-  const { line, column, lineText } = positionOf(at);
+function frame(at: Location, paint: Paint, conceal: Problem["conceal"] = (text) => text): string {
+  const { line, column, lineText: written } = positionOf(at);
+  const lineText = withoutLikelySecrets(conceal(written));
   const start = Math.max(0, column - 1 - CONTEXT_COLUMNS);
   const shown = (end: number): string => printable(lineText.slice(start, end).replaceAll("\t", " "));
   const gutter = `  ${line} | `;
   const caret = `${"| ".padStart(gutter.length)}${" ".repeat(shown(column - 1).length)}^`;
   const note = at.source.rendered ? " this is the line as the template rendered it" : "";
   return `${paint("dim", gutter)}${shown(column + CONTEXT_COLUMNS)}\n${paint("dim", caret + note)}\n`;
+}
+
+/** A line that does not even parse can only be judged by its words: it ends where a secret's value would begin. */
+function withoutLikelySecrets(line: string): string {
+  const names = [...line.matchAll(/([\w.-]+)["']?(?::|, *["']?value["']?:) +(?![{[])(?=\S)/g)];
+  const secret = names.find(([, name = ""]) => looksSecret(name) && !/^secrets(_manager)?$/.test(name));
+  return secret ? `${line.slice(0, secret.index + secret[0].length)}(sensitive)` : line;
 }

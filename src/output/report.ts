@@ -9,9 +9,10 @@ export interface Report {
   gateClosed: boolean;
 }
 
-export type Verdict = StateResult["action"] | "fail";
+export type Verdict = StateResult["action"] | "fail" | "flight";
 
-export function verdictOf({ result, action }: StateResult): Verdict {
+export function verdictOf({ result, action, inFlight }: StateResult): Verdict {
+  if (inFlight) return "flight";
   return result || action === "skip" ? action : "fail";
 }
 
@@ -28,6 +29,7 @@ const WORDS: Record<Verdict, { planned: string; done: string }> = {
   delete: { planned: "to delete", done: "deleted" },
   none: { planned: "unchanged", done: "unchanged" },
   fail: { planned: "failed", done: "failed" },
+  flight: { planned: "still in flight", done: "still in flight" },
   skip: { planned: "skipped", done: "skipped" },
 };
 
@@ -38,7 +40,7 @@ export function wordFor(verdict: Verdict, { test, gateClosed }: Pick<Report, "te
 /** "2 to create, 5 unchanged" */
 export function tally(report: Report): string {
   const verdicts = report.results.map(verdictOf);
-  const counts = (["create", "update", "replace", "delete", "none", "fail", "skip"] as const)
+  const counts = (["create", "update", "replace", "delete", "none", "fail", "flight", "skip"] as const)
     .map((verdict) => ({ verdict, count: verdicts.filter((other) => other === verdict).length }))
     .filter(({ count }) => count > 0)
     .map(({ verdict, count }) => `${count} ${wordFor(verdict, report)}`);

@@ -10,6 +10,7 @@ const BADGES: Record<Verdict, { sign: string; style: Style }> = {
   delete: { sign: "-", style: "red" },
   none: { sign: "=", style: "dim" },
   fail: { sign: "!", style: "red" },
+  flight: { sign: "...", style: "yellow" },
   skip: { sign: "?", style: "dim" },
 };
 

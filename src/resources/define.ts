@@ -1,7 +1,6 @@
 import type { Aws } from "../aws/aws.ts";
 import { type Decision, type DecisionOptions, decideAbsent, decidePresent } from "../engine/decide.ts";
 import { exportable } from "../engine/export.ts";
-import { isStandIn } from "../engine/stand-in.ts";
 import { type Struct, struct, text } from "../schema/field.ts";
 import type { Doc } from "../schema/value.ts";
 import type { Definition } from "./contract.ts";
@@ -25,7 +24,7 @@ export function defineResource<Spec extends Doc>(definition: Definition<Spec>): 
     absent: (live) => decideAbsent(type, live),
     describe: async (aws) =>
       (await type.list(aws))
-        .filter((live) => type.condition?.(live).kind !== "deleting" && !isStandIn(live))
+        .filter((live) => type.condition?.(live).kind !== "deleting")
         .map((live) => ({ live, declared: exportable(type, live) })),
   };
   return type;

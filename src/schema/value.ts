@@ -60,6 +60,10 @@ export function withoutUndefined<Value>(value: Value): Value {
   return JSON.parse(JSON.stringify(value));
 }
 
+export function scalarsOf(value: unknown): unknown[] {
+  return Array.isArray(value) || isDoc(value) ? Object.values(value).flatMap(scalarsOf) : [value];
+}
+
 /** A copy with every text in it rewritten, keys included. */
 export function mapText(value: unknown, rewrite: (text: string) => string): unknown {
   if (typeof value === "string") return rewrite(value);

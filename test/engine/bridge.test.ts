@@ -1,5 +1,5 @@
 import { describe, expect } from "vitest";
-import { ENVIRONMENT, environment, liveEnvironment, onEc2, onFargate } from "../support/environments.ts";
+import { ENVIRONMENT, environment, liveEnvironment, onEc2, onEks, onFargate } from "../support/environments.ts";
 import { liveJob, over, queue, submitJob } from "../support/queues.ts";
 import { DENIED, inject, role } from "../support/samples.ts";
 import { clusterStack, roleFor } from "../support/stacks.ts";
@@ -249,7 +249,10 @@ describe("a compute environment's bridge", () => {
     await world.given(environment("ce", bestFit()));
     await stopAfter(world, 1, environment("ce", bestFit({ instance_types: ["r6i"] })));
     expect(await twinOf(world)).toBeDefined();
-    expect(await world.describe(ENVIRONMENT)).not.toContain("bridge");
+    expect(await world.run("describe", ENVIRONMENT)).toMatchObject({
+      stdout: expect.not.stringContaining("bridge"),
+      stderr: expect.stringContaining("Its replacement is unfinished"),
+    });
     await world.given(absent(ENVIRONMENT, "ce"));
     expect(await environments.names(world)).toEqual([]);
   });
@@ -299,4 +302,63 @@ describe("without a bridge", () => {
     expect(run.said()).toMatch(/The old one is deleted\. It was: .*"description":"theirs"/);
     expect(run.states.r.new_state).toBeNull();
   });
+});
+
+describe("a bridge on EKS", () => {
+  const policy = (cluster_name, namespaces) => ({
+    cluster_name,
+    principal_arn: "arn:aws:iam::123456789012:role/aws-service-role/batch.amazonaws.com/AWSServiceRoleForBatch",
+    policy_arn: "arn:aws:eks::aws:cluster-access-policy/AWSBatchNamespacePolicy",
+    access_scope: { type: "namespace", namespaces },
+  });
+  const stack = (namespace, covered, cluster = "main") => ({
+    ...clusterStack(cluster, "API"),
+    ...environment("ce", onEks("ENABLED", { namespace, cluster })),
+    ...present("aws.eks.access_policy_association", `${cluster}-namespaces`, policy(cluster, covered)),
+    ...queue("q", over("ce")),
+  });
+
+  test("to another namespace needs both covered, and covers them before the queue moves", async ({ world }) => {
+    await world.given(stack("old", ["old"]));
+    const refused = await world.apply(stack("new", ["new"]), ALLOW);
+    expect(refused).toMatchObject({ code: 1, writes: [] });
+    expect(refused.said("ce")).toContain("would not cover both");
+    expect((await world.given(stack("new", ["old", "new"]), ALLOW)).wrote[0]).toBe("AssociateAccessPolicy");
+  });
+
+  test("to another cluster leaves the old one whole until the environment has gone", async ({ world }) => {
+    const addon = { cluster_name: "main" };
+    await world.given({ ...stack("jobs", ["jobs"]), ...present("aws.eks.addon", "vpc-cni", addon) });
+    const { wrote } = await world.given(
+      {
+        ...stack("jobs", ["jobs"], "green"),
+        ...absent("aws.eks.cluster", "main"),
+        ...absent("aws.eks.addon", "vpc-cni", addon),
+        ...absent("aws.eks.access_policy_association", "main-namespaces", policy("main", ["jobs"])),
+      },
+      ALLOW,
+    );
+    const moved = wrote.lastIndexOf("DeleteComputeEnvironment");
+    for (const removal of ["DeleteAddon", "DisassociateAccessPolicy"])
+      expect(wrote.indexOf(removal)).toBeGreaterThan(moved);
+  });
+
+  test.for([1, 2, 4])(
+    "does not stand in the way of destroy when cut short after write %i",
+    async (count, { world }) => {
+      const profile = (namespace) =>
+        profiles.state([namespace], { pod_execution_role_arn: "arn:aws:iam::123456789012:role/pods" });
+      const states = {
+        ...stack("a", ["a", "b"]),
+        ...roleFor("pods", "eks-fargate-pods.amazonaws.com"),
+        ...profile("web"),
+      };
+      await world.given(states);
+      await stopAfter(world, Math.min(count, 2), profile("jobs"));
+      await stopAfter(world, count, stack("b", ["a", "b"]));
+      await world.given(states, "--invert", "--yes");
+      expect(await world.describe()).toBe("{}\n");
+      expect(await environments.names(world)).toEqual([]);
+    },
+  );
 });

@@ -40,15 +40,15 @@ export async function createWorld(sandboxOptions = {}) {
       return name;
     },
 
-    /** Runs `reconcile ARGS`. A last argument `{stdin, signal}` sets those. */
+    /** Runs `reconcile ARGS`. A last argument sets `stdin` text or an `input` stream, a `signal`, or other streams. */
     async run(...args) {
-      const { stdin = "", signal, ...host } = typeof args.at(-1) === "object" ? args.pop() : {};
+      const { stdin = "", input, signal, ...host } = typeof args.at(-1) === "object" ? args.pop() : {};
       const output = { stdout: "", stderr: "" };
       const stream = (name) => ({ write: (text) => (output[name] += text) });
       const firstCall = sandbox.calls.length;
       const code = await main(["--endpoint-url", sandbox.url, ...args], {
         cwd: folder,
-        stdin: Readable.from([Buffer.from(stdin)]),
+        stdin: input ?? Readable.from([Buffer.from(stdin)]),
         stdout: stream("stdout"),
         stderr: stream("stderr"),
         signal: signal ?? new AbortController().signal,

@@ -3,13 +3,14 @@ import type { Cloud } from "../../aws/cloud.ts";
 import { escapeReferences } from "../../language/references.ts";
 import type { ResourceType } from "../../resources/define.ts";
 import { type Doc, mapText } from "../../schema/value.ts";
+import { isStandIn } from "../stand-in.ts";
 import { addressKey, type State } from "../state.ts";
 import { declaredBy } from "./except.ts";
 import { compileFilter } from "./filter.ts";
 import { link } from "./link.ts";
 import { argumentsOf, claimedKeys, type Exported, type Found, withIds } from "./states.ts";
 import { type Gap, survey } from "./survey.ts";
-import { type ExportWarning, warningsAbout } from "./warnings.ts";
+import { type ExportWarning, unfinishedBridge, warningsAbout } from "./warnings.ts";
 
 export interface DescribeOptions {
   /** Begin with `DEFAULTS` that tie the file to this account and region. */
@@ -55,7 +56,7 @@ export async function describeAccount(
   ]);
 
   const keyOf = ({ type, live }: Found): string => addressKey(aws, type.address(live));
-  const undeclared = found.filter((resource) => !elsewhere.keys.has(keyOf(resource)));
+  const undeclared = found.filter((resource) => !elsewhere.keys.has(keyOf(resource)) && !isStandIn(resource.live));
   const claimed = new Set(undeclared.flatMap(({ type, declared }) => claimedKeys(aws, type, declared)));
   const candidates = withIds(
     undeclared.filter((resource) => !claimed.has(keyOf(resource))),
@@ -66,7 +67,7 @@ export async function describeAccount(
   const ownedArns = owned.flatMap(({ arns }) => arns);
   const write = options.link ? link(exported, ownedArns, aws) : literally;
   const states: Export = new Map(options.pin ? [["DEFAULTS", { account_id: aws.accountId, region: aws.region }]] : []);
-  const warnings: ExportWarning[] = [];
+  const warnings = found.filter(({ live }) => isStandIn(live)).map(unfinishedBridge);
   for (const resource of exported) {
     const args = write(resource);
     states.set(resource.id, { [`${resource.type.type}.present`]: args });

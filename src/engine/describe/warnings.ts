@@ -1,11 +1,11 @@
 import { parseArn } from "../../aws/arn.ts";
 import type { Scope } from "../../aws/aws.ts";
-import { owningStack } from "../../aws/tags.ts";
+import { owningStack, STAND_IN_TAG } from "../../aws/tags.ts";
 import { looksSecret, variablesIn } from "../../schema/secrets.ts";
 import { formatPath } from "../../schema/spelling.ts";
 import { isEmpty } from "../../schema/value.ts";
 import { tagsIn } from "../tags.ts";
-import { claimedKeys, type Exported } from "./states.ts";
+import { claimedKeys, type Exported, type Found } from "./states.ts";
 
 export interface ExportWarning {
   type: string;
@@ -39,6 +39,11 @@ export function warningsAbout(resource: Exported, { scope, taken, linked }: Circ
     );
   }
   return messages.map((message) => ({ type: type.type, id, message }));
+}
+
+export function unfinishedBridge({ type, live }: Found): ExportWarning {
+  const message = `Its replacement is unfinished, and the temporary '${live.name}' is left out. Apply its files, then export again.`;
+  return { type: type.type, id: String(tagsIn(live.tags)[STAND_IN_TAG]), message };
 }
 
 function secretsIn({ type, declared }: Exported): string[] {

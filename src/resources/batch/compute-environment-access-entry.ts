@@ -1,4 +1,5 @@
 import { nameIn } from "../../aws/arn.ts";
+import { STAND_IN_TAG } from "../../aws/tags.ts";
 import { struct, text } from "../../schema/field.ts";
 import { isUnknown } from "../../schema/unknown.ts";
 import { batchEntryAddress, environmentAddress } from "../addresses.ts";
@@ -40,6 +41,7 @@ export const computeEnvironmentAccessEntry: ResourceType<AccessEntry> = defineRe
   read: async (aws, spec) => entryOf(await readEnvironment(aws, nameIn(spec.computeEnvironment))),
   list: async (aws) =>
     (await declarableEnvironments(aws))
+      .filter(({ tags = {} }) => !(STAND_IN_TAG in tags))
       .flatMap((environment) => entryOf(environment) ?? [])
       .filter((entry) => entry.desiredState),
   condition: ({ computeEnvironment: name, environment = { name } }) => conditionOf(environment),

@@ -7,6 +7,7 @@ import { environmentsOf, isUsing } from "../job-queue/queue.ts";
 import { queuesUsing, readQueue } from "../job-queue/read.ts";
 import { holdingQueues } from "../job-queue/release.ts";
 import { kindsConflict } from "../job-queue/review.ts";
+import { reviewCrossing } from "./access-entry/coverage.ts";
 import { jobsOn } from "./drain.ts";
 import type { Environment } from "./environment.ts";
 import { computeEnvironment } from "./index.ts";
@@ -53,6 +54,8 @@ export async function reviewBridge(review: Review<Environment>, target: Environm
         .sort()
         .join(", ")}.`,
     );
+
+  if (live && action === "replace") await reviewCrossing(review, live, target);
 
   // Also shows now, rather than halfway, whether the caller may look at jobs.
   const jobs = live && action === "replace" ? await jobsOn(account.aws, live) : [];

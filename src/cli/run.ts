@@ -1,0 +1,78 @@
+import type { Command } from "commander";
+import { apply } from "../engine/apply.ts";
+import { isGateClosed, type PlanOptions, plan } from "../engine/plan.ts";
+import { preview } from "../engine/results.ts";
+import type { State } from "../engine/state.ts";
+import { renderJson, resultsAsData } from "../output/json.ts";
+import { renderProblems } from "../output/problems.ts";
+import { plainProgress } from "../output/progress.ts";
+import type { Report } from "../output/report.ts";
+import { painterFor } from "../output/terminal.ts";
+import { renderText, renderWarnings } from "../output/text.ts";
+import { collect, outputOption } from "./command.ts";
+import { withCloud } from "./connect.ts";
+import { holdToPlan, readSavedPlan } from "./expected-plan.ts";
+import { EXIT, type GlobalFlags, type Host } from "./host.ts";
+import type { LoadFlags } from "./load.ts";
+
+// What `apply` and `destroy` share: plan, get approval, apply, report.
+
+export interface RunFlags extends GlobalFlags, LoadFlags, PlanOptions {
+  test?: boolean;
+  detailedExitcode?: boolean;
+  expectPlan?: string;
+  output: "text" | "json";
+}
+
+export function withRunFlags(command: Command): Command {
+  return command
+    .option("-t, --test", "show the changes, and write nothing")
+    .option("--target <glob>", "run only these states, and those that they wait for", collect)
+    .option("--exclude <glob>", "leave out these states, and those that wait for them", collect)
+    .option("--expect-plan <file>", "go on only if the changes are those saved from --test --output json")
+    .option("--detailed-exitcode", "exit with 2 when there are changes")
+    .addOption(outputOption("text", "json"));
+}
+
+/** `approve` sees the plan before the first write, and throws to stop the run. */
+export async function runStates(
+  states: readonly State[],
+  flags: RunFlags,
+  host: Host,
+  approve?: (report: Report) => Promise<void>,
+): Promise<number> {
+  const { expectPlan } = flags;
+  const saved = expectPlan === undefined ? undefined : await readSavedPlan(expectPlan, host.cwd);
+  const report = await withCloud(flags, host, async (cloud): Promise<Report> => {
+    const planned = await plan(states, cloud, flags);
+    const gateClosed = isGateClosed(planned);
+    const foreseen = (): Report => ({ results: preview(planned), test: true, gateClosed });
+    if (saved && !gateClosed) warnOfMasked(holdToPlan(saved, foreseen().results, String(expectPlan)), host);
+    if (flags.test) return foreseen();
+    if (!gateClosed) await approve?.(foreseen());
+    const results = await apply(planned, { signal: host.signal, onEvent: plainProgress(host.stderr) });
+    return { results, test: false, gateClosed };
+  });
+
+  // On a terminal the text report shows them already.
+  if (flags.output !== "text" || !host.stdout.isTTY) host.stderr.write(renderWarnings(report, painterFor(host.stderr)));
+  host.stdout.write(
+    flags.output === "json" ? renderJson(resultsAsData(report)) : renderText(report, painterFor(host.stdout)),
+  );
+
+  if (host.signal.aborted) return EXIT.interrupted;
+  if (report.results.some(({ result }) => !result)) return EXIT.failure;
+  const changed = report.results.some(({ action }) => action !== "none");
+  return changed && flags.detailedExitcode ? EXIT.changes : EXIT.success;
+}
+
+function warnOfMasked(places: readonly string[], { stderr }: Host): void {
+  const problems = places.map(
+    (place) =>
+      ({
+        severity: "warning",
+        message: `${place} is masked, so its value was not compared with the saved plan.`,
+      }) as const,
+  );
+  stderr.write(renderProblems(problems, painterFor(stderr)));
+}

@@ -1,0 +1,141 @@
+import { childOf, type Field } from "../schema/field.ts";
+import { EVERY_ITEM, type Pattern } from "../schema/pattern.ts";
+import { looksSecret } from "../schema/secrets.ts";
+import { isUnknown } from "../schema/unknown.ts";
+import { asDoc, type Doc, isDoc, isEmpty, mapValues } from "../schema/value.ts";
+import type { State } from "./state.ts";
+
+const MASK = "(sensitive)";
+const CHANGED_MASK = "(sensitive, changed)";
+
+/** A shorter secret is hidden where it stands, but not hunted in other values, where it would match by chance. */
+const DISTINCTIVE_LENGTH = 6;
+
+/** One scalar of a resource. */
+interface Leaf {
+  value: unknown;
+  /** Its path, with the items of keyed lists by their keys, so that it is the same on both sides of a change. */
+  place: string;
+  /** It lies on a `sensitive` path, or is a variable whose name looks like a secret's. */
+  isSecret: boolean;
+}
+
+/** What is secret about one state. */
+export interface Holding {
+  state: State;
+  /** The resource as it was. */
+  before: Doc | undefined;
+  /** Its other forms: as declared, as planned, as read back. */
+  after: readonly (Doc | undefined)[];
+  /** Other states' secrets that its references gave it. */
+  carried: ReadonlySet<string>;
+}
+
+/** Hides one state's secrets in all that is shown of it. */
+export class Mask {
+  readonly secrets = new Set<string>();
+  private readonly places = new Set<string>();
+  private readonly earlier = new Map<string, string>();
+
+  constructor(
+    private readonly holding: Holding,
+    /** The secrets of the whole run, which AWS may echo anywhere. */
+    private readonly everybodys: Iterable<string> = [],
+  ) {
+    const { before, after, carried } = holding;
+    const leaves = [...after, before].map((doc) => this.leavesOf(doc));
+    const isCarried = ({ value }: Leaf): boolean => [...carried].some((secret) => String(value).includes(secret));
+    for (const leaf of leaves.flat()) if (leaf.isSecret || isCarried(leaf)) this.places.add(leaf.place);
+    for (const { place, value } of leaves.flat()) if (this.places.has(place)) this.secrets.add(String(value));
+    for (const secret of carried) this.secrets.add(secret);
+    for (const { place, value } of leaves.at(-1) ?? []) this.earlier.set(place, String(value));
+  }
+
+  distinctiveSecrets(): string[] {
+    return [...this.secrets].filter((secret) => secret.length >= DISTINCTIVE_LENGTH);
+  }
+
+  /** A resource, or some members of one. A secret that differs from the old one says so, or a diff would not show. */
+  resource(doc: Doc): Doc {
+    return asDoc(
+      this.mapLeaves(doc, ({ value, place, isSecret }) => {
+        if (!isSecret && !this.places.has(place)) return typeof value === "string" ? this.scrub(value, false) : value;
+        return (this.earlier.get(place) ?? String(value)) === String(value) ? MASK : CHANGED_MASK;
+      }),
+    );
+  }
+
+  /** A message of ours or of AWS's. */
+  text(message: string): string {
+    return this.scrub(message, true);
+  }
+
+  private scrub(text: string, shortOnesToo: boolean): string {
+    let scrubbed = text;
+    const found = [...this.secrets, ...this.everybodys].flatMap(spellingsOf).filter((secret) => text.includes(secret));
+    for (const secret of found.sort((left, right) => right.length - left.length)) {
+      if (secret.length >= DISTINCTIVE_LENGTH) scrubbed = scrubbed.replaceAll(secret, MASK);
+      else if (shortOnesToo && this.secrets.has(secret)) scrubbed = scrubbed.replace(asWord(secret), MASK);
+    }
+    return scrubbed;
+  }
+
+  private leavesOf(doc: Doc | undefined): Leaf[] {
+    const leaves: Leaf[] = [];
+    this.mapLeaves(doc, (leaf) => leaves.push(leaf));
+    return leaves;
+  }
+
+  private mapLeaves(doc: Doc | undefined, visit: (leaf: Leaf) => unknown): unknown {
+    const { type, keywords } = this.holding.state;
+    const patterns = keywords.sensitive.flatMap((pattern) => [pattern, ...(type.expandPath?.(pattern) ?? [])]);
+    return descend(type.fields(), doc, patterns, "", visit);
+  }
+}
+
+export function isMasked(value: unknown): boolean {
+  return typeof value === "string" && (value.includes(MASK) || value === CHANGED_MASK);
+}
+
+/** `patterns` are what is left of the sensitive paths that lead here. An empty one has arrived. */
+function descend(
+  field: Field | undefined,
+  value: unknown,
+  patterns: readonly Pattern[],
+  place: string,
+  visit: (leaf: Leaf) => unknown,
+): unknown {
+  const onward = (matches: (step: Pattern[number]) => boolean): Pattern[] =>
+    patterns.flatMap(([step, ...rest]) => (step === undefined ? [[]] : matches(step) ? [rest] : []));
+
+  if (Array.isArray(value)) {
+    return value.map((item, index) => {
+      const key = field?.keyedBy && asDoc(item)[field.keyedBy];
+      const inner = onward(
+        (step) => step === EVERY_ITEM || step === index || (typeof step === "object" && step.key === key),
+      );
+      if (field?.variables && looksSecret(String(key))) inner.push(["value"]);
+      return descend(childOf(field, index), item, inner, `${place}[${key ?? index}]`, (leaf) =>
+        // An item's name stays visible, whatever its value is.
+        key !== undefined && leaf.place === `${place}[${key}].${field?.keyedBy}` ? leaf.value : visit(leaf),
+      );
+    });
+  }
+  if (isDoc(value)) {
+    return mapValues(value, (item, key) => {
+      const inner = field?.variables && looksSecret(key) ? [[]] : onward((step) => step === key);
+      return descend(childOf(field, key), item, inner, `${place}.${key}`, visit);
+    });
+  }
+  if (isEmpty(value) || isUnknown(value)) return value;
+  return visit({ value, place, isSecret: patterns.some((pattern) => pattern.length === 0) });
+}
+
+/** As it is, and as JSON or a URL would quote it. */
+function spellingsOf(secret: string): string[] {
+  return [secret, JSON.stringify(secret).slice(1, -1), new URLSearchParams({ "": secret }).toString().slice(1)];
+}
+
+function asWord(secret: string): RegExp {
+  return new RegExp(`(?<!\\w)${secret.replace(/\W/g, "\\$&")}(?!\\w)`, "g");
+}
