@@ -2,28 +2,41 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Aws } from "./aws.ts";
 
 /** Long enough for states that run side by side to join one call, and short beside any round trip. */
-const GATHER_MS = 5;
+const GATHER_MS = 2;
 
-type FetchAll<Item> = (aws: Aws, keys: string[]) => Promise<ReadonlyMap<string, Item>>;
+type Items<Item> = Promise<ReadonlyMap<string, Item>>;
 
-/** Turns a read of many keys into a read of one. Reads that come together share a call of at most `limit` keys. */
+interface Group<Item> {
+  keys: Set<string>;
+  items: Items<Item>;
+  isOpen: boolean;
+}
+
+/**
+ * Turns a read of many keys into a read of one. Reads that come together share a call of at most `limit` keys, and so
+ * do those that come while an earlier call is under way. None is ever answered by a call that left before it came.
+ */
 export function bulkReader<Item>(
   limit: number,
-  fetchAll: FetchAll<Item>,
+  fetchAll: (aws: Aws, keys: string[]) => Items<Item>,
 ): (aws: Aws, key: string) => Promise<Item | undefined> {
-  const gathering = new WeakMap<Aws, { keys: Set<string>; items: Promise<ReadonlyMap<string, Item>> }>();
+  const latest = new WeakMap<Aws, Group<Item>>();
+
+  function open(aws: Aws, after: Promise<unknown> | undefined): Group<Item> {
+    const keys = new Set<string>();
+    const items = Promise.allSettled([after, sleep(GATHER_MS)]).then(() => {
+      group.isOpen = false;
+      return fetchAll(aws, [...keys]);
+    });
+    const group = { keys, items, isOpen: true };
+    latest.set(aws, group);
+    return group;
+  }
 
   return async (aws, key) => {
-    let group = gathering.get(aws);
-    if (!group || group.keys.size >= limit) {
-      const keys = new Set<string>();
-      const items = sleep(GATHER_MS).then(() => {
-        if (gathering.get(aws)?.keys === keys) gathering.delete(aws);
-        return fetchAll(aws, [...keys]);
-      });
-      group = { keys, items };
-      gathering.set(aws, group);
-    }
+    let group = latest.get(aws);
+    if (!group?.isOpen) group = open(aws, group?.items);
+    else if (group.keys.size >= limit) group = open(aws, undefined);
     group.keys.add(key);
     return (await group.items).get(key);
   };

@@ -1,8 +1,9 @@
 import type { STSClient, STSClientConfig } from "@aws-sdk/client-sts";
-import type { AwsCredentialIdentityProvider } from "@smithy/types";
+import type { AwsCredentialIdentityProvider, MetadataBearer } from "@smithy/types";
 import { Failure, messageOf } from "../failure.ts";
-import { SDKS, type Send, type Service } from "./aws.ts";
+import { type Call, SDKS, type Service } from "./aws.ts";
 import { toAwsError } from "./errors.ts";
+import { DIRECT, transportFromEnvironment } from "./transport.ts";
 
 export interface ClientSettings {
   endpoint?: string;
@@ -12,9 +13,11 @@ export interface ClientSettings {
   sandboxAccount?: string;
 }
 
+export type Reply = MetadataBearer;
+
 /** One service's SDK client, making single attempts. */
 export interface ServiceClient {
-  send: Send;
+  send(call: Call): Promise<Reply>;
   region(): Promise<string>;
   credentials: AwsCredentialIdentityProvider;
   destroy(): void;
@@ -33,7 +36,7 @@ type CommandClass = new (input: object) => Parameters<STSClient["send"]>[0];
 
 export async function createClient(service: Service, settings: ClientSettings): Promise<ServiceClient> {
   const sdk: Record<string, unknown> = await SDKS[service]();
-  const client = new (sdk[CLIENT_CLASSES[service]] as ClientClass)(configFor(settings));
+  const client = new (sdk[CLIENT_CLASSES[service]] as ClientClass)(await configFor(settings));
   return {
     send: async (call) => {
       const command = new (sdk[`${call.operation}Command`] as CommandClass)(call.input);
@@ -55,25 +58,28 @@ export async function createClient(service: Service, settings: ClientSettings): 
   };
 }
 
-function configFor({ sandboxAccount, ...settings }: ClientSettings): STSClientConfig {
-  const config: STSClientConfig = {
-    ...settings,
-    maxAttempts: 1,
-    retryMode: "standard",
-    cacheMiddleware: true,
-    requestHandler: { connectionTimeout: 10_000, requestTimeout: 60_000, throwOnRequestTimeout: true },
-  };
+async function configFor({ sandboxAccount, ...settings }: ClientSettings): Promise<STSClientConfig> {
+  const config: STSClientConfig = { ...settings, maxAttempts: 1, retryMode: "standard", cacheMiddleware: true };
+  if (sandboxAccount) {
+    // The sandbox reads the account from the key. The rest keeps the SDK from consulting the user's AWS configuration.
+    return {
+      ...config,
+      requestHandler: DIRECT,
+      credentials: { accessKeyId: sandboxAccount, secretAccessKey: "sandbox" },
+      defaultsMode: "legacy",
+      useFipsEndpoint: false,
+      useDualstackEndpoint: false,
+      authSchemePreference: [],
+      userAgentAppId: "reconcile",
+    };
+  }
+  const requestHandler = await transportFromEnvironment();
+  // Loaded here rather than at start-up, as the clients are.
+  const { defaultProvider } = await import("@aws-sdk/credential-provider-node");
   // With a profile asked for by name, the SDK's warning that keys are set too is only noise.
-  if (settings.profile) return { ...config, logger: { debug() {}, info() {}, warn() {}, error() {} } };
-  if (!sandboxAccount) return config;
-  // The sandbox reads the account from the key. The rest keeps the SDK from consulting the user's AWS configuration.
-  return {
-    ...config,
-    credentials: { accessKeyId: sandboxAccount, secretAccessKey: "sandbox" },
-    defaultsMode: "legacy",
-    useFipsEndpoint: false,
-    useDualstackEndpoint: false,
-    authSchemePreference: [],
-    userAgentAppId: "reconcile",
-  };
+  const logger = settings.profile ? { debug() {}, info() {}, warn() {}, error() {} } : undefined;
+  // SSO and AssumeRole make clients of their own, which must take the same way out.
+  const credentials =
+    settings.credentials ?? defaultProvider({ profile: settings.profile, logger, clientConfig: { requestHandler } });
+  return { ...config, requestHandler, credentials };
 }

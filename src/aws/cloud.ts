@@ -1,9 +1,8 @@
-import pLimit from "p-limit";
 import { Failure } from "../failure.ts";
 import { partitionOf } from "./arn.ts";
 import { type Aws, awsOver, type Send, type Service } from "./aws.ts";
 import { type ClientSettings, createClient, type ServiceClient } from "./client.ts";
-import { withRetries } from "./retry.ts";
+import { type CallRecord, Lane } from "./lane.ts";
 
 /** Where a state asks to run. What it leaves out comes from the command line, then from the SDK's standard chain. */
 export interface Target {
@@ -22,6 +21,7 @@ export interface CloudOptions {
   /** Calls in flight, for each service and region. */
   concurrency?: number;
   signal?: AbortSignal;
+  onCall?: (record: CallRecord) => void;
 }
 
 export interface Connection {
@@ -65,16 +65,16 @@ export class Cloud {
   private async open(settings: ClientSettings): Promise<Connection> {
     const sts = await this.newClient("sts", settings);
     const region = await sts.region();
-    const senders = new Map<Service, Promise<Send>>([["sts", Promise.resolve(this.paced(sts))]]);
+    const laneOf = (client: ServiceClient): Lane =>
+      new Lane(client, { ...this.options, region, concurrency: this.options.concurrency ?? DEFAULT_CONCURRENCY });
+    const lanes = new Map<Service, Promise<Lane>>([["sts", Promise.resolve(laneOf(sts))]]);
     const send: Send = async (call) => {
-      const sender =
-        senders.get(call.service) ??
+      const lane =
+        lanes.get(call.service) ??
         // Sharing the provider means one SSO or AssumeRole exchange for all services.
-        this.newClient(call.service, { ...settings, region, credentials: sts.credentials }).then((client) =>
-          this.paced(client),
-        );
-      senders.set(call.service, sender);
-      return (await sender)(call);
+        this.newClient(call.service, { ...settings, region, credentials: sts.credentials }).then(laneOf);
+      lanes.set(call.service, lane);
+      return (await lane).send(call);
     };
 
     const { Account, Arn } = await awsOver({ accountId: "", region, partition: "" }, send).sts("GetCallerIdentity", {});
@@ -89,18 +89,5 @@ export class Cloud {
     const client = await createClient(service, settings);
     this.clients.push(client);
     return client;
-  }
-
-  private paced(client: ServiceClient): Send {
-    const { concurrency = DEFAULT_CONCURRENCY, signal } = this.options;
-    const limit = pLimit(concurrency);
-    return withRetries(
-      (call) =>
-        limit(() => {
-          signal?.throwIfAborted();
-          return client.send(call);
-        }),
-      signal,
-    );
   }
 }

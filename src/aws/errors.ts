@@ -17,6 +17,7 @@ export class AwsError extends Failure {
     readonly code: string,
     /** AWS's own words. Batch has only two codes, so there these are all that tells errors apart. */
     readonly detail: string,
+    readonly requestId?: string,
   ) {
     super(explain(call, kind, code, detail));
   }
@@ -33,12 +34,13 @@ const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNR
 /** Sorts whatever the SDK threw. */
 export function toAwsError(call: Call, thrown: unknown, profile: string | undefined): AwsError {
   const status = valueAt(thrown, ["$metadata", "httpStatusCode"]);
+  const requestId = valueAt(thrown, ["$metadata", "requestId"]);
   const { code: systemCode, name } = asDoc(thrown);
   const code = String((status === undefined && systemCode) || name);
   const [detail = ""] = messageOf(thrown).split("\n  Deserialization error");
   const isProfileEmpty = profile && /from any providers/.test(detail);
   const words = isProfileEmpty ? `the profile '${profile}' does not exist, or has none` : detail || code;
-  return new AwsError(call, kindOf(code, status), code, words);
+  return new AwsError(call, kindOf(code, status), code, words, typeof requestId === "string" ? requestId : undefined);
 }
 
 function kindOf(code: string, status: unknown): ErrorKind {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { Cloud } from "../aws/cloud.ts";
+import type { CallRecord } from "../aws/lane.ts";
 import { Failure, messageOf } from "../failure.ts";
 import { painterFor, printable } from "../output/terminal.ts";
 import type { Sandbox } from "../sandbox/server.ts";
@@ -13,10 +14,11 @@ export async function withCloud<Result>(
 ): Promise<Result> {
   const sandbox = flags.sandbox ? await openSandbox(host.cwd) : undefined;
   const paint = painterFor(host.stderr);
-  const options = { ...flags, endpointUrl: sandbox?.url ?? flags.endpointUrl, signal: host.signal };
+  const log = (line: string): unknown => host.stderr.write(`${paint("dim", printable(line))}\n`);
+  const onCall = flags.verbose ? (record: CallRecord) => log(explainCall(record)) : undefined;
+  const options = { ...flags, endpointUrl: sandbox?.url ?? flags.endpointUrl, signal: host.signal, onCall };
   const cloud = new Cloud(options, ({ aws, callerArn }) => {
-    const place = `${sandbox ? "Sandbox account" : "Account"} ${aws.accountId}, region ${aws.region}, as ${callerArn}`;
-    host.stderr.write(`${paint("dim", printable(place))}\n`);
+    log(`${sandbox ? "Sandbox account" : "Account"} ${aws.accountId}, region ${aws.region}, as ${callerArn}`);
   });
   try {
     return await work(cloud);
@@ -24,6 +26,18 @@ export async function withCloud<Result>(
     cloud.close();
     await sandbox?.close();
   }
+}
+
+function explainCall({
+  service,
+  operation,
+  region,
+  milliseconds,
+  retries,
+  requestId = "none",
+  error = "ok",
+}: CallRecord): string {
+  return `${service}:${operation} ${region} ${error} ${Math.round(milliseconds)} ms, retries ${retries}, request id ${requestId}`;
 }
 
 async function openSandbox(cwd: string): Promise<Sandbox> {

@@ -19,4 +19,5 @@ export interface GlobalFlags {
   endpointUrl?: string;
   sandbox?: boolean;
   concurrency?: number;
+  verbose?: boolean;
 }

@@ -1,16 +1,27 @@
 import { unlessDenied } from "../../aws/errors.ts";
 import { roleAddress } from "../addresses.ts";
-import type { Review } from "../contract.ts";
-import { RESOURCE_TYPES } from "../registry.ts";
-
-/** The types whose resources stop working without their role. */
-const RUNS_AS_ROLE =
-  /\.(job_definition|compute_environment|cluster|fargate_profile|nodegroup|addon|pod_identity_association)$/;
+import { computeEnvironment } from "../batch/compute-environment/index.ts";
+import { jobDefinition } from "../batch/job-definition/index.ts";
+import type { Definition, Review } from "../contract.ts";
+import { podIdentityAssociation } from "../eks/access/pod-identity-association.ts";
+import { addon } from "../eks/addon/index.ts";
+import { cluster } from "../eks/cluster/index.ts";
+import { fargateProfile } from "../eks/fargate-profile.ts";
+import { nodegroup } from "../eks/nodegroup/index.ts";
 
 /** IAM deletes a role whoever runs as it, so this looks for what would break, in the state's own region. */
 export async function reviewRoleUsers({ account, force, refuse, warn }: Review<unknown>, name: string): Promise<void> {
   const role = roleAddress(name);
-  const listings = RESOURCE_TYPES.filter(({ type }) => RUNS_AS_ROLE.test(type)).map(async (type) =>
+  const types: Definition[] = [
+    jobDefinition,
+    computeEnvironment,
+    cluster,
+    fargateProfile,
+    nodegroup,
+    addon,
+    podIdentityAssociation,
+  ];
+  const listings = types.map(async (type) =>
     account
       .including(type, (await unlessDenied(type.list(account.aws))) ?? [])
       // The gate itself refuses a declared state that uses what the files remove.

@@ -1,0 +1,118 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import pLimit, { type LimitFunction } from "p-limit";
+import { type Call, isRead } from "./aws.ts";
+import type { Reply, ServiceClient } from "./client.ts";
+import { AwsError } from "./errors.ts";
+
+const FIRST_BACKOFF_MS = 80;
+const LONGEST_BACKOFF_MS = 5000;
+/** About a minute in which AWS lets nothing through. */
+const THROTTLES_IN_A_ROW = 30;
+
+/** One call, once it has ended. It holds nothing that was sent or received, and so no secret. */
+export interface CallRecord {
+  service: string;
+  operation: string;
+  region: string;
+  milliseconds: number;
+  retries: number;
+  requestId: string | undefined;
+  /** AWS's name for the error. */
+  error: string | undefined;
+}
+
+interface LaneOptions {
+  region: string;
+  concurrency: number;
+  signal?: AbortSignal;
+  onCall?: (record: CallRecord) => void;
+}
+
+/**
+ * The calls to one service in one region, which share a rate limit. As in TCP, the number in flight halves when AWS
+ * throttles and grows again as calls succeed.
+ */
+export class Lane {
+  private readonly limit: LimitFunction;
+  private window: number;
+  /** Counts the times that the window shrank. Calls that were in flight together shrink it once. */
+  private epoch = 0;
+  private throttlesInARow = 0;
+
+  constructor(
+    private readonly client: Pick<ServiceClient, "send">,
+    private readonly options: LaneOptions,
+  ) {
+    this.window = options.concurrency;
+    this.limit = pLimit(options.concurrency);
+  }
+
+  async send(call: Call): Promise<Reply> {
+    const { region, signal, onCall } = this.options;
+    const started = performance.now();
+    const record = (retries: number, requestId: string | undefined, error?: string): void => {
+      const { service, operation } = call;
+      onCall?.({ service, operation, region, milliseconds: performance.now() - started, retries, requestId, error });
+    };
+    for (let retries = 0, faults = 0; ; retries++) {
+      try {
+        const reply = await this.limit(() => this.attempt(call));
+        record(retries, reply.$metadata.requestId);
+        return reply;
+      } catch (error) {
+        if (!(error instanceof AwsError)) throw error;
+        if (error.kind === "throttled" && this.throttlesInARow < THROTTLES_IN_A_ROW) continue;
+        if (++faults >= attemptsFor(call, error)) {
+          record(retries, error.requestId, error.code);
+          throw error;
+        }
+        await backOff(faults, signal);
+      }
+    }
+  }
+
+  private async attempt(call: Call): Promise<Reply> {
+    const { signal, concurrency } = this.options;
+    signal?.throwIfAborted();
+    const { epoch } = this;
+    try {
+      const reply = await this.client.send(call);
+      this.throttlesInARow = 0;
+      this.resize(Math.min(this.window + 1 / this.window, concurrency));
+      return reply;
+    } catch (error) {
+      if (error instanceof AwsError && error.kind === "throttled") await this.giveWay(epoch);
+      else this.throttlesInARow = 0;
+      throw error;
+    }
+  }
+
+  /** The call keeps its place while it pauses, so that those behind it wait too. */
+  private async giveWay(epoch: number): Promise<void> {
+    if (epoch === this.epoch) {
+      this.epoch++;
+      this.throttlesInARow++;
+      this.resize(Math.max(this.window / 2, 1));
+    }
+    if (this.throttlesInARow < THROTTLES_IN_A_ROW) await backOff(this.throttlesInARow, this.options.signal);
+  }
+
+  private resize(window: number): void {
+    this.window = window;
+    if (this.limit.concurrency !== Math.floor(window)) this.limit.concurrency = Math.floor(window);
+  }
+}
+
+function backOff(failures: number, signal: AbortSignal | undefined): Promise<void> {
+  const ceiling = Math.min(FIRST_BACKOFF_MS * 2 ** (failures - 1), LONGEST_BACKOFF_MS);
+  return sleep(Math.random() * ceiling, undefined, { signal });
+}
+
+/**
+ * A write that may have gone through is not repeated here: registering a job definition twice makes two revisions.
+ * The engine reads the resource again and decides.
+ */
+function attemptsFor(call: Call, { kind }: AwsError): number {
+  if (kind === "unsent") return 3;
+  return kind === "uncertain" && isRead(call) ? 6 : 1;
+}
