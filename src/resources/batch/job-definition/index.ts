@@ -9,7 +9,7 @@ import { checkJobDefinition } from "./checks/index.ts";
 import { nodeRangesOf, rolesOf } from "./containers.ts";
 import { jobDefinitionFields } from "./fields.ts";
 import { needsRevision, reviewRetirement } from "./retirement.ts";
-import { activeRevision, deregister, latestRevisions, register } from "./revisions.ts";
+import { activeRevision, deregister, latestRevision, latestRevisions, register } from "./revisions.ts";
 import { checkShorthand } from "./shorthand/checks.ts";
 import { expandShorthand } from "./shorthand/expand.ts";
 import { renderedPatterns } from "./shorthand/paths.ts";
@@ -39,12 +39,12 @@ export const jobDefinition = defineResource<Spec>({
   review,
 
   async read(aws, { name, arn, activeRevisions }) {
-    if (arn === undefined) return (await latestRevisions(aws, name))[0];
+    if (arn === undefined) return latestRevision(aws, name);
     // Just after a write, a listing by name may still end in the previous revision.
     const written = await activeRevision(aws, arn);
     return written && { ...written, activeRevisions };
   },
-  list: (aws) => latestRevisions(aws),
+  list: latestRevisions,
 
   async create({ aws }, spec) {
     const { arn, revision } = await register(aws, spec);

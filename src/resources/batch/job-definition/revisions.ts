@@ -1,32 +1,69 @@
 import type { JobDefinition } from "@aws-sdk/client-batch";
 import type { Aws } from "../../../aws/aws.ts";
 import { bulkReader } from "../../../aws/bulk.ts";
-import { allPages } from "../../../aws/pages.ts";
+import { allPages, fetchEach } from "../../../aws/pages.ts";
+import { groupBy } from "../../../schema/value.ts";
 import type { JobDefinitionSpec } from "./spec.ts";
 
-/** The highest ACTIVE revision of every job definition, or of the one with this name. */
-export async function latestRevisions(aws: Aws, name?: string): Promise<JobDefinitionSpec[]> {
-  const revisions = await allPages(
-    (nextToken) => aws.batch("DescribeJobDefinitions", { jobDefinitionName: name, status: "ACTIVE", nextToken }),
-    (reply) => reply.jobDefinitions,
-  );
-  // Batch promises no order, within a page or across pages.
-  const oldestFirst = revisions.map(toSpec).sort((left, right) => left.revision - right.revision);
-  const latest = new Map<string, JobDefinitionSpec>();
-  for (const spec of oldestFirst) {
-    const earlier = latest.get(spec.name)?.activeRevisions ?? [];
-    latest.set(spec.name, { ...spec, activeRevisions: [...earlier, spec.revision] });
-  }
-  return [...latest.values()];
+type Revision = JobDefinitionSpec & { arn: string; revision: number };
+
+/** A listing is given up after one page for this many names, so a wrong guess costs a fifth more calls at most. */
+const NAMES_PER_PAGE = 5;
+
+/**
+ * Reads the revisions of a name, oldest first. A name costs a call, and a listing a call for each 100 revisions in the
+ * region, of which workflow engines leave tens of thousands. Nothing tells how many there are, so for many names this
+ * starts to list, and turns to asking by name if the listing does not end soon.
+ */
+function revisionReader(status: "ACTIVE" | undefined): (aws: Aws, name: string) => Promise<Revision[] | undefined> {
+  return bulkReader(Number.POSITIVE_INFINITY, async (aws, names) => {
+    const listed = await listWithin(aws, status, Math.floor(names.length / NAMES_PER_PAGE));
+    const byName = (jobDefinitionName: string): Promise<JobDefinition[]> =>
+      allPages(
+        (nextToken) => aws.batch("DescribeJobDefinitions", { jobDefinitionName, status, nextToken }),
+        (reply) => reply.jobDefinitions,
+      );
+    return grouped(listed ?? (await fetchEach(names, byName)));
+  });
 }
 
-/** Every revision of one name, the deregistered ones that Batch still shows included. */
-export async function allRevisions(aws: Aws, name: string): Promise<JobDefinitionSpec[]> {
-  const revisions = await allPages(
-    (nextToken) => aws.batch("DescribeJobDefinitions", { jobDefinitionName: name, nextToken }),
-    (reply) => reply.jobDefinitions,
+/** Undefined if the listing has more pages than that. */
+async function listWithin(aws: Aws, status: string | undefined, pages: number): Promise<JobDefinition[] | undefined> {
+  const listed: JobDefinition[] = [];
+  for (let page = 0, nextToken: string | undefined; page < pages; page++) {
+    const reply = await aws.batch("DescribeJobDefinitions", { status, nextToken, maxResults: 100 });
+    listed.push(...(reply.jobDefinitions ?? []));
+    if (!reply.nextToken) return listed;
+    nextToken = reply.nextToken;
+  }
+  return undefined;
+}
+
+/** Batch promises no order, within a page or across pages. */
+function grouped(reported: readonly JobDefinition[]): Map<string, Revision[]> {
+  return groupBy(
+    reported.map(toSpec).sort((left, right) => left.revision - right.revision),
+    ({ name }) => [name],
   );
-  return revisions.map(toSpec).sort((left, right) => left.revision - right.revision);
+}
+
+const activeRevisions = revisionReader("ACTIVE");
+
+/** With the deregistered ones that Batch still shows. */
+export const allRevisions = revisionReader(undefined);
+
+function latestOf(revisions: readonly Revision[] = []): JobDefinitionSpec | undefined {
+  const latest = revisions.at(-1);
+  return latest && { ...latest, activeRevisions: revisions.map(({ revision }) => revision) };
+}
+
+export async function latestRevision(aws: Aws, name: string): Promise<JobDefinitionSpec | undefined> {
+  return latestOf(await activeRevisions(aws, name));
+}
+
+export async function latestRevisions(aws: Aws): Promise<JobDefinitionSpec[]> {
+  const listed = await listWithin(aws, "ACTIVE", Number.POSITIVE_INFINITY);
+  return [...grouped(listed ?? []).values()].flatMap((revisions) => latestOf(revisions) ?? []);
 }
 
 /** Exactly one revision, unless it has been deregistered. */
@@ -39,7 +76,7 @@ export const activeRevision = bulkReader<JobDefinitionSpec>(100, async (aws, arn
   return new Map(active.map((spec) => [spec.arn, spec]));
 });
 
-function toSpec(reported: JobDefinition): JobDefinitionSpec & { arn: string; revision: number } {
+function toSpec(reported: JobDefinition): Revision {
   const { jobDefinitionName: name = "", jobDefinitionArn: arn = "", revision = 0, tags = {}, type, ...rest } = reported;
   return { ...rest, name, arn, revision, tags, type: type as JobDefinitionSpec["type"] };
 }

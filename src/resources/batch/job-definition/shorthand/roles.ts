@@ -42,7 +42,7 @@ export async function roleCompanions(plan: Planned<Spec>, aws: Aws): Promise<Com
 
   const owner = { name: desired.name, region: aws.region };
   // Retired revisions still tell which roles an interrupted run left grants on.
-  const history = await allRevisions(aws, desired.name);
+  const history = (await allRevisions(aws, desired.name)) ?? [];
   const peak = [
     ...history.filter(({ status }) => status === "ACTIVE"),
     ...(target && needsRevision(changes) ? [target] : []),
