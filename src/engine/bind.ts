@@ -34,12 +34,7 @@ export function bind(state: Written, resolve: Resolver): { spec: Doc; problems: 
     const verb = state.function === "absent" ? "delete" : "find";
     problems.error(state.at, `[${names}] is required to ${verb} ${type.type} '${spec.name}'. Add it to the state.`);
   }
-  for (const [member, { notOnAbsent }] of state.function === "absent" && !state.isInverted
-    ? Object.entries(fields.members)
-    : []) {
-    if (notOnAbsent && (member in spec || gives(state, member)))
-      problems.error(locate(fields, written, [member]), notOnAbsent);
-  }
+  if (state.function === "absent" && !state.isInverted) checkDeletion(state, spec, problems);
   if (state.function === "absent" || problems.errors.length > 0) return { spec, problems };
 
   const report = (severity: "error" | "warning") => (path: Path, message: string) => {
@@ -54,6 +49,23 @@ export function bind(state: Written, resolve: Resolver): { spec: Doc; problems: 
   }
   if (problems.errors.length === 0) type.check?.(spec, { error: report("error"), warning: report("warning") });
   return { spec, problems };
+}
+
+/** Refuses what would make an `absent` state delete something other than its reader expects. */
+function checkDeletion(state: Written, spec: Doc, problems: Problems): void {
+  const fields = state.type.fields();
+  for (const [member, { notOnAbsent }] of Object.entries(fields.members)) {
+    if (notOnAbsent && (member in spec || gives(state, member)))
+      problems.error(locate(fields, state.arguments, [member]), notOnAbsent);
+  }
+  const naming = ["name", "resourceId"];
+  const blank = state.arguments.entries.find(({ key }) => naming.includes(memberFor(fields, key.text) ?? ""));
+  if (blank && !naming.some((member) => gives(state, member))) {
+    problems.error(
+      blank.key.at,
+      `${blank.key.text} has no value. Name what to delete, or remove the key to mean '${state.id}'.`,
+    );
+  }
 }
 
 function gives({ type, arguments: { entries } }: Written, member: string): boolean {

@@ -53,6 +53,14 @@ function statesUnder({ key: id, value }: Entry, problems: Problems): Omit<Declar
   if (/^aws\.\w+\.\w+\.(present|absent)$/.test(id.text)) {
     return problems.error(id.at, `This state has no id, or is not indented under it. ${SHAPE}`) ?? [];
   }
+  if (id.text.startsWith("\u00A0")) {
+    return (
+      problems.error(
+        id.at,
+        "This line is indented with no-break spaces, as text from a web page may be. Retype them.",
+      ) ?? []
+    );
+  }
   if (value.kind !== "map" || value.entries.length === 0) {
     const otherFile = "If this is no state file, keep it out of the paths and folders that you name.";
     return problems.error(id.at, `"${id.text}" holds no state. ${SHAPE} ${otherFile}`) ?? [];

@@ -13,6 +13,8 @@ export interface ParamSources {
   paramFiles?: readonly string[];
   /** These override the files. */
   params?: Readonly<Record<string, unknown>>;
+  /** As typed on a command line. Each is read as if it stood unquoted in a params file, but is always one scalar. */
+  typedParams?: Readonly<Record<string, string>>;
 }
 
 /** Nodes rather than values, so that `1.30` keeps its spelling. */
@@ -31,6 +33,10 @@ export async function readParams(options: Workplace & ParamSources, problems: Pr
   }
   for (const [name, value] of Object.entries(options.params ?? {})) {
     if (value !== undefined) params.set(name, nodeOf(value, NOWHERE));
+  }
+  for (const [name, text] of Object.entries(options.typedParams ?? {})) {
+    const value = /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : /^(true|false)$/i.test(text) ? /^t/i.test(text) : text;
+    params.set(name, { kind: "scalar", text, value, at: { source: { name: `--param ${name}`, text }, offset: 0 } });
   }
   return params;
 }

@@ -1,3 +1,4 @@
+import querystring from "node:querystring";
 import { Failure } from "../failure.ts";
 import { childOf, type Field, type Struct } from "../schema/field.ts";
 import { formatPath, looseKey, memberFor, spellingOf } from "../schema/spelling.ts";
@@ -132,8 +133,10 @@ class Reader {
 
   private document(node: Node, scalars: "text" | "typed", path: Path): unknown {
     if (node.kind !== "scalar") return this.data(node, scalars);
+    // An SDK's reply holds its policies URL-encoded.
+    const text = node.text.startsWith("%7B") ? querystring.unescape(node.text) : node.text;
     const syntax = new Problems();
-    const [parsed] = parseYaml({ name: "its text", text: node.text }, syntax);
+    const [parsed] = parseYaml({ name: "its text", text }, syntax);
     const [problem] = syntax.errors;
     if (problem?.at) this.error(node.at, path, `is not valid JSON or YAML at ${formatLocation(problem.at)}. Mend it.`);
     // The references in the text have been substituted already.

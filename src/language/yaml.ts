@@ -63,6 +63,7 @@ function explain(error: YAMLError, line: string): string {
   if (error.code === "TAB_AS_INDENT" || /^ *\t/.test(line)) return "This line is indented with a tab. Use spaces.";
   if (line.includes("\u00A0"))
     return "This line holds a no-break space, as text from a web page may. Retype its spaces.";
+  if (/\{[%#]/.test(line)) return "This looks like Jinja, which only files that end in .sls or .j2 are rendered as.";
   if (line.startsWith("```")) return "This line is a Markdown code fence. Remove it, and the one that closes it.";
   if (/^\s*\/[/*]/.test(line)) return "A comment begins with # here, in JSON too. Change or remove this one.";
   if (isUnknownTag(error)) return `${error.message}. State files have no YAML tags; quote text that begins with "!".`;

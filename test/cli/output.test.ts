@@ -124,3 +124,16 @@ test("behind a closed gate, only the refused states are shown", async ({ world }
   expect(stdout).not.toContain("innocent");
   expect(stdout).toContain("1 refused, 1 skipped");
 });
+
+test("describe filters on defaults too, and warns of linked IAM that a copy to another region would rewrite", async ({
+  world,
+}) => {
+  await world.given({
+    ...fargateEnvironment("ce"),
+    ...role("r", { description: "for ${aws.batch.compute_environment:ce:arn}" }),
+  });
+  expect(await world.describe("--filter", "[?resource[?path=='/']]")).toMatch(/^r:\n/);
+  expect((await world.run("describe", "--link")).stderr).toMatch(
+    /aws.iam.role 'r'.*the copy would rewrite the original/,
+  );
+});

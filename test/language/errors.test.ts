@@ -54,6 +54,8 @@ test.for([
   ["a no-break space", role("a", "path:\u00A0/a/", "description: b"), "holds a no-break space"],
   ["a code fence", `\`\`\`yaml\n${role("a")}\`\`\`\n`, "Markdown code fence"],
   ["a comment in JSON", `// roles\n${JSON.stringify({ a: { "aws.iam.role.absent": [] } }, null, 2)}`, "begins with #"],
+  ["Jinja in a plain file", "{% set a = 1 %}\nb: 1\n", "only files that end in .sls or .j2"],
+  ["no-break spaces", "a:\n\u00A0\u00A0aws.iam.role.absent: []\n", "indented with no-break spaces"],
   ["a CloudFormation tag", role("a", "path: !Ref x"), "State files have no YAML tags"],
   ["broken JSON in a policy", role("a", "assume_role_policy_document: '{\"Version\": '"), "is not valid JSON or YAML"],
   [

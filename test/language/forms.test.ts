@@ -90,3 +90,9 @@ test("a revision's ARN finds its definition, but cannot narrow a deletion", asyn
     expect(run.stderr).toContain("absent deregisters every revision");
   }
 });
+
+test("a policy pasted from an SDK's reply is read through its URL encoding", async ({ world }) => {
+  await world.given(role("r"));
+  const { AssumeRolePolicyDocument } = (await world.iam.getRole({ RoleName: "r" })).Role;
+  await world.expectSettled(role("r", { assume_role_policy_document: AssumeRolePolicyDocument }));
+});

@@ -63,6 +63,20 @@ test("--param is text as typed, and false is false", async ({ world }) => {
   expect(run.planned.description).toBe("1.30 012345678901 n");
 });
 
+test("--param means to a template what the same line of a params file does", async ({ world }) => {
+  const template = role(
+    "description: {{ params.n > 5 }} {{ params.n * 2 }} {{ 'y' if params.a or params.b else 'n' }} ${params:b}",
+  );
+  const run = await plan(world, template, "--param", "n=3", "--param", "a=False", "--param", "b=no");
+  expect(run.planned.description).toBe("false 6 n no");
+});
+
+test("a name that comes out as none never lets absent fall back on the state's id", async ({ world }) => {
+  const run = await plan(world, "app:\n  aws.iam.role.absent:\n    - name: {{ params.get('old_role') }}\n");
+  expect(run).toMatchObject({ code: 1, calls: [] });
+  expect(run.stderr).toContain("name has no value");
+});
+
 test("a printed list or map reads back as itself", async ({ world }) => {
   const container = "{image: x, vcpus: 1, memory: 512, command: {{ params.awkward }} }";
   const template = `a:\n  aws.batch.job_definition.present:\n    container_properties: ${container}\n    tags: {{ params.order }}`;
@@ -87,6 +101,7 @@ test.for([
   ["{{ params.sizes.big.cpu }}", "params.sizes.big is not defined"],
   ["a-{{ params.get('absent') }}", "put none inside this text"],
   ["{{ 'a-' ~ params.get('absent') }}", "put none inside this text"],
+  ["{{ params.get('absent')|lower }}-a", "params.get('absent') is none"],
   ["{% for k, v in params.env.items() %}{% endfor %}", "params.env is not a map"],
   ["{{ 1 +\n 2 }}\n    path: {{ 1|nope }}", "f.sls:6:5: error: Jinja cannot render this: unknown filter"],
   ["{% if %}", "f.sls:4:5: error: Jinja cannot render this: syntax error"],

@@ -1,7 +1,8 @@
 import { Failure, messageOf } from "../../failure.ts";
+import { spell } from "../../schema/spelling.ts";
 import { asDoc, type Doc } from "../../schema/value.ts";
 import { resourceIdOf } from "../state.ts";
-import { argumentsOf, type Exported } from "./states.ts";
+import type { Exported } from "./states.ts";
 
 const EXAMPLE = `Write JMESPath such as "[?resource[?tags.team=='data']]".`;
 
@@ -27,10 +28,9 @@ export async function compileFilter(expression: string): Promise<(resources: rea
   };
 }
 
-/** Idem's shape. Its filters often go by `resource_id` or `arn`, so those are there although they are not exported. */
-function asItem(resource: Exported): Doc {
-  const { id, type, live } = resource;
-  const members = { ...argumentsOf(resource), resource_id: resourceIdOf(type, live), arn: live.arn ?? null };
+/** Idem's shape, with all that AWS reports: a filter may go by a default or a status, which are not exported. */
+function asItem({ id, type, live }: Exported): Doc {
+  const members = asDoc(spell(type.fields(), { ...live, resourceId: resourceIdOf(type, live) }));
   return {
     name: id,
     ref: `${type.type}.present`,

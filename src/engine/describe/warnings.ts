@@ -38,6 +38,12 @@ export function warningsAbout(resource: Exported, { scope, taken, linked }: Circ
         "Check that before applying it elsewhere.",
     );
   }
+  if (linked && type.address(live).global && JSON.stringify(declared).includes(scope.region)) {
+    messages.push(
+      `It names something in ${scope.region}, and regions share it. Applied in another region of this account, ` +
+        "the copy would rewrite the original. Give it another name there.",
+    );
+  }
   return messages.map((message) => ({ type: type.type, id, message }));
 }
 

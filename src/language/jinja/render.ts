@@ -57,6 +57,11 @@ function addHelpers(environment: Environment, params: Params, orders: KeyOrders,
     complain(start, end, (text) => explainUndefined(text, params));
     return [null];
   });
+  environment.addFilter("__given", (value: unknown, start = 0, end = 0) => {
+    if (plain(value) === null)
+      complain(start, end, (text) => `${text} is none. Give the param, or a default: get(NAME, VALUE).`);
+    return plain(value) ?? "";
+  });
   environment.addFilter("__joinable", (value: unknown) => plain(value) ?? NONE);
 
   const addView = (name: string, pick: (entry: [unknown, unknown]) => unknown): void =>

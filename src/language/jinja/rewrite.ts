@@ -10,6 +10,8 @@ import { replaceTags, type Tag } from "./tags.ts";
 // The names that begin with `__` are defined in render.ts.
 
 const KEYWORDS = /^(and|or|not|in|is|if|else|recursive|[Tt]rue|[Ff]alse|[Nn]one)$/;
+/** These would turn none into a word. */
+const TEXT_FILTERS = /^(lower|upper|title|capitalize|trim|replace|string|indent|split)$/;
 const CLOSERS: Partial<Record<string, string>> = { "(": ")", "[": "]", "{": "}" };
 const PRINT = [
   `{% if __v is none %}${NONE}`,
@@ -87,6 +89,8 @@ class TagRewriter {
     const isAskedAbout = this.peek() === "is" || (this.peek() === "|" && /^(default|d)$/.test(this.peek(1)));
     const isOnlyRenamed = before === "=" && !this.peek();
     if (isAskedAbout || isOnlyRenamed) return code;
+    if (this.peek() === "|" && TEXT_FILTERS.test(this.peek(1)))
+      return `(${defined()}|__given(${this.spanFrom(start)}))`;
     const isJoined = this.peek() === "~" || (before === "~" && this.peek() !== "|");
     return isJoined ? `(${defined()}|__joinable)` : defined();
   }
