@@ -1,10 +1,13 @@
-// Bundles the program into dist/. Each SDK client and the sandbox become chunks that load only when a run needs them.
-import { rm } from "node:fs/promises";
+// Bundles the program and the library into dist/. Each SDK client and the sandbox become chunks that load only when a
+// run needs them.
+import { execFileSync } from "node:child_process";
+import { rm, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
+import { licencesOf } from "./licences.js";
 
 await rm("dist", { recursive: true, force: true });
-await build({
-  entryPoints: { cli: "src/cli/process.ts" },
+const { metafile } = await build({
+  entryPoints: { cli: "src/cli/process.ts", index: "src/index.ts" },
   outdir: "dist",
   bundle: true,
   splitting: true,
@@ -16,5 +19,14 @@ await build({
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
   },
+  // The SDK is pinned and bundled, so its notice about later releases and Node 20 is not for our users. Setting the
+  // variable at run time would also silence the SDK of a program that imports us.
+  define: { "process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED": '"true"' },
+  metafile: true,
   logLevel: "warning",
 });
+await writeFile("dist/THIRD-PARTY-LICENSES.txt", await licencesOf(metafile));
+
+// The public types stand in one file, so nothing that it imports need be read.
+const emit = "--ignoreConfig --declaration --emitDeclarationOnly --noCheck --noResolve --outDir dist src/index.ts";
+execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", ...emit.split(" ")], { stdio: "inherit" });

@@ -1,3 +1,4 @@
+import type { AwsCredentialIdentityProvider } from "@smithy/types";
 import type { Loose } from "../schema/value.ts";
 
 export const SDKS = {
@@ -40,16 +41,24 @@ export interface Call {
 
 export type Send = (call: Call) => Promise<unknown>;
 
-/** One account and region. */
-export type Aws = Scope & { [S in Service]: Caller<S> } & { send: Send };
+/** What it takes to build a client for a service that is none of ours. */
+export interface Access {
+  credentials: AwsCredentialIdentityProvider;
+  endpoint: string | undefined;
+  signal: AbortSignal | undefined;
+}
 
-export function awsOver({ accountId, region, partition }: Scope, send: Send): Aws {
+/** One account and region. */
+export type Aws = Scope & { [S in Service]: Caller<S> } & { send: Send; access: Access };
+
+export function awsOver({ accountId, region, partition, access }: Scope & { access: Access }, send: Send): Aws {
   const caller = <S extends Service>(service: S): Caller<S> =>
     ((operation: string, input: object) => send({ service, operation, input })) as Caller<S>;
   return {
     accountId,
     region,
     partition,
+    access,
     send,
     batch: caller("batch"),
     eks: caller("eks"),
@@ -59,6 +68,10 @@ export function awsOver({ accountId, region, partition }: Scope, send: Send): Aw
 }
 
 export function isRead({ operation }: Call): boolean {
+  return isReadOperation(operation);
+}
+
+export function isReadOperation(operation: string): boolean {
   return /^(Describe|Get|List)/.test(operation);
 }
 

@@ -11,6 +11,7 @@ export interface ClientSettings {
   profile?: string;
   credentials?: AwsCredentialIdentityProvider;
   sandboxAccount?: string;
+  quiet?: boolean;
 }
 
 export type Reply = MetadataBearer;
@@ -58,7 +59,7 @@ export async function createClient(service: Service, settings: ClientSettings): 
   };
 }
 
-async function configFor({ sandboxAccount, ...settings }: ClientSettings): Promise<STSClientConfig> {
+async function configFor({ sandboxAccount, quiet, ...settings }: ClientSettings): Promise<STSClientConfig> {
   const config: STSClientConfig = { ...settings, maxAttempts: 1, retryMode: "standard", cacheMiddleware: true };
   if (sandboxAccount) {
     // The sandbox reads the account from the key. The rest keeps the SDK from consulting the user's AWS configuration.
@@ -77,7 +78,7 @@ async function configFor({ sandboxAccount, ...settings }: ClientSettings): Promi
   // Loaded here rather than at start-up, as the clients are.
   const { defaultProvider } = await import("@aws-sdk/credential-provider-node");
   // With a profile asked for by name, the SDK's warning that keys are set too is only noise.
-  const logger = settings.profile ? { debug() {}, info() {}, warn() {}, error() {} } : undefined;
+  const logger = quiet || settings.profile ? { debug() {}, info() {}, warn() {}, error() {} } : undefined;
   // SSO and AssumeRole make clients of their own, which must take the same way out.
   const credentials =
     settings.credentials ?? defaultProvider({ profile: settings.profile, logger, clientConfig: { requestHandler } });

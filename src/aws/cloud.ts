@@ -18,6 +18,8 @@ export interface CloudOptions {
   endpointUrl?: string;
   /** `endpointUrl` is a sandbox: use none of the user's credentials or AWS configuration. */
   sandbox?: boolean;
+  /** Keeps the SDK's own warnings off the console. */
+  quiet?: boolean;
   /** Calls in flight, for each service and region. */
   concurrency?: number;
   signal?: AbortSignal;
@@ -56,9 +58,9 @@ export class Cloud {
   }
 
   private settingsFor(target: Target): ClientSettings {
-    const { endpointUrl: endpoint, sandbox } = this.options;
+    const { endpointUrl: endpoint, sandbox, quiet } = this.options;
     const region = target.region ?? this.options.region;
-    if (!sandbox) return { endpoint, region, profile: target.profile ?? this.options.profile };
+    if (!sandbox) return { endpoint, region, profile: target.profile ?? this.options.profile, quiet };
     return { endpoint, region: region ?? SANDBOX_REGION, sandboxAccount: target.accountId ?? SANDBOX_ACCOUNT };
   }
 
@@ -77,9 +79,11 @@ export class Cloud {
       return (await lane).send(call);
     };
 
-    const { Account, Arn } = await awsOver({ accountId: "", region, partition: "" }, send).sts("GetCallerIdentity", {});
+    const access = { credentials: sts.credentials, endpoint: settings.endpoint, signal: this.options.signal };
+    const unidentified = awsOver({ accountId: "", region, partition: "", access }, send);
+    const { Account, Arn } = await unidentified.sts("GetCallerIdentity", {});
     if (!Account || !Arn) throw new Failure("The endpoint does not answer as AWS does. Check --endpoint-url.");
-    const aws = awsOver({ accountId: Account, region, partition: partitionOf(Arn) }, send);
+    const aws = awsOver({ accountId: Account, region, partition: partitionOf(Arn), access }, send);
     const connection = { aws, callerArn: Arn };
     this.onConnect(connection);
     return connection;

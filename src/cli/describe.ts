@@ -1,13 +1,10 @@
 import { describeAccount } from "../engine/describe/index.ts";
-import { Failure } from "../failure.ts";
+import { typesMatching } from "../engine/describe/types.ts";
 import { renderRemarks } from "../output/description.ts";
 import { renderJson } from "../output/json.ts";
 import { renderStateFile } from "../output/state-file.ts";
 import { painterFor } from "../output/terminal.ts";
-import type { ResourceType } from "../resources/define.ts";
 import { RESOURCE_TYPES } from "../resources/registry.ts";
-import { globMatcher } from "../schema/pattern.ts";
-import { suggest } from "../schema/suggest.ts";
 import { collect, outputOption, type Subcommand } from "./command.ts";
 import { withCloud } from "./connect.ts";
 import { EXIT, type GlobalFlags, type Host } from "./host.ts";
@@ -35,21 +32,11 @@ export const describeCommand: Subcommand<DescribeFlags> = {
 };
 
 async function run(globs: string[], flags: DescribeFlags, host: Host): Promise<number> {
-  const types = typesMatching(globs);
+  const types = typesMatching(globs, RESOURCE_TYPES);
   const except = flags.except && (await loadStates(flags.except, flags, host)).states;
   const description = await withCloud(flags, host, (cloud) => describeAccount(cloud, types, { ...flags, except }));
   const { states, gaps } = description;
   host.stdout.write(flags.output === "json" ? renderJson(Object.fromEntries(states)) : renderStateFile(states));
   host.stderr.write(renderRemarks(description, painterFor(host.stderr)));
   return gaps.length > 0 ? EXIT.failure : EXIT.success;
-}
-
-function typesMatching(globs: readonly string[]): readonly ResourceType[] {
-  const names = RESOURCE_TYPES.map(({ type }) => type);
-  const wanted = globs.flatMap((glob) => {
-    const matching = names.filter((name) => globMatcher(glob)(name) || name.startsWith(`${glob}.`));
-    if (matching.length === 0) throw new Failure(`No type matches ${glob}. ${suggest(glob, names)}`);
-    return matching;
-  });
-  return globs.length === 0 ? RESOURCE_TYPES : RESOURCE_TYPES.filter(({ type }) => wanted.includes(type));
 }

@@ -1,8 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { compile } from "../engine/compile.ts";
+import { loadFiles } from "../engine/load.ts";
 import type { State } from "../engine/state.ts";
-import { loadDeclarations } from "../language/load.ts";
-import { type Problem, Problems } from "../language/problem.ts";
+import type { Problem } from "../language/problem.ts";
 import { renderProblems } from "../output/problems.ts";
 import { painterFor } from "../output/terminal.ts";
 import { RESOURCE_TYPES } from "../resources/registry.ts";
@@ -11,7 +10,7 @@ import type { Host } from "./host.ts";
 
 export interface LoadFlags {
   params?: string[];
-  param?: Record<string, string | boolean>;
+  param?: Record<string, string>;
 }
 
 export function takingStateFiles(command: Command): Command {
@@ -24,11 +23,10 @@ export function takingParams(command: Command): Command {
     .option("--param <name=value>", "one param, which overrides the files", collectParam);
 }
 
-/** The value is text, but for `true` and `false`: as text, `false` would pass a template's `if`. */
 function collectParam(assignment: string, earlier: LoadFlags["param"] = {}): LoadFlags["param"] {
   const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(assignment) ?? [];
   if (name === undefined) throw new InvalidArgumentError("Write NAME=VALUE. For a file, use --params.");
-  return { ...earlier, [name]: /^(true|false)$/.test(value) ? value === "true" : value };
+  return { ...earlier, [name]: value };
 }
 
 /**
@@ -40,12 +38,8 @@ export async function loadStates(
   flags: LoadFlags,
   host: Host,
 ): Promise<{ states: State[]; warnings: Problem[] }> {
-  const problems = new Problems();
-  const options = { cwd: host.cwd, stdin: host.stdin, paramFiles: flags.params, params: flags.param };
-  const declarations = await loadDeclarations(paths, options, problems);
-  const aboutFiles = [...problems.all];
-  const states = compile(declarations, RESOURCE_TYPES, problems);
-  problems.throwIfErrors();
-  host.stderr.write(renderProblems(aboutFiles, painterFor(host.stderr)));
-  return { states, warnings: problems.all.slice(aboutFiles.length) };
+  const options = { cwd: host.cwd, stdin: host.stdin, paramFiles: flags.params, typedParams: flags.param };
+  const { states, fileWarnings, stateWarnings } = await loadFiles(paths, RESOURCE_TYPES, options);
+  host.stderr.write(renderProblems(fileWarnings, painterFor(host.stderr)));
+  return { states, warnings: stateWarnings };
 }

@@ -2,9 +2,6 @@ import { setMaxListeners } from "node:events";
 import { EXIT } from "./host.ts";
 import { main } from "./main.ts";
 
-// The SDK is pinned and bundled, so its notice about later releases and Node 20 is not for our users.
-process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
-
 const interruption = new AbortController();
 setMaxListeners(0, interruption.signal);
 for (const name of ["SIGINT", "SIGTERM"]) {

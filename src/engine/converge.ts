@@ -122,6 +122,7 @@ export class Convergence {
    * stale or another run got there first. Repeating the write blindly could do it twice, so `resume` looks first.
    */
   private async untilCertain(start: () => Promise<void>, resume: () => Promise<void>): Promise<void> {
+    if (this.step.state.type.hasOwnClient) this.site.writers.add(this.step.state);
     for (let attempt = 0; ; attempt++) {
       try {
         return await (attempt === 0 ? start() : resume());

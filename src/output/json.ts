@@ -1,4 +1,5 @@
 import type { StateResult } from "../engine/results.ts";
+import type { Result, Results } from "../index.ts";
 import { type Doc, withValueAt } from "../schema/value.ts";
 import type { Report } from "./report.ts";
 import { printable } from "./terminal.ts";
@@ -6,25 +7,26 @@ import { printable } from "./terminal.ts";
 export const RESULT_FORMAT_VERSION = 1;
 
 /** Idem's shape, with our own keys beside Idem's. */
-export function resultsAsData({ results }: Pick<Report, "results">): Record<string, Doc> {
+export function resultsAsData({ results }: Pick<Report, "results">): Results {
   return Object.fromEntries(
-    results.map((result) => [
-      [result.type, result.id, result.name, result.function].join("_|-"),
-      {
-        __id__: result.id,
-        name: result.name,
-        result: result.result,
-        action: result.action,
-        comment: [result.summary ?? [], result.errors, result.warnings, result.notes].flat(),
-        changes: changesOf(result),
-        old_state: result.oldState,
-        new_state: result.newState,
-        account_id: result.accountId,
-        region: result.region,
-        format_version: RESULT_FORMAT_VERSION,
-      },
-    ]),
+    results.map((result) => [[result.type, result.id, result.name, result.function].join("_|-"), resultAsData(result)]),
   );
+}
+
+export function resultAsData(result: StateResult): Result {
+  return {
+    __id__: result.id,
+    name: result.name,
+    result: result.result,
+    action: result.action,
+    comment: [result.summary ?? [], result.errors, result.warnings, result.notes].flat(),
+    changes: changesOf(result),
+    old_state: result.oldState,
+    new_state: result.newState,
+    account_id: result.accountId,
+    region: result.region,
+    format_version: RESULT_FORMAT_VERSION,
+  };
 }
 
 /** `printable` writes JSON's own escapes, so the data stays the same. */
@@ -32,7 +34,7 @@ export function renderJson(data: unknown): string {
   return `${printable(JSON.stringify(data, undefined, 2))}\n`;
 }
 
-function changesOf({ action, changes }: StateResult): Doc {
+function changesOf({ action, changes }: StateResult): Result["changes"] {
   if (changes.length === 0) return {};
   const side = (which: "old" | "new"): Doc =>
     changes.reduce<Doc>(

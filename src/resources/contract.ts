@@ -3,6 +3,7 @@ import type { Struct } from "../schema/field.ts";
 import type { Pattern } from "../schema/pattern.ts";
 import type { Doc, Path } from "../schema/value.ts";
 import type { ResourceType } from "./define.ts";
+import type { Permissions } from "./permissions.ts";
 
 /**
  * All that is particular to one resource type. `Spec` is the one shape of what a file declares and what AWS reports:
@@ -73,6 +74,10 @@ export interface Definition<Spec extends Doc = Doc> {
 
   // AWS
 
+  /** It builds a client from `aws.access`, so the engine cannot see which of its calls write. */
+  hasOwnClient?: boolean;
+  /** What `reconcile policy` grants for it. */
+  permissions?: Permissions<Spec>;
   /** The live resource, or undefined only if AWS says that there is none. */
   read(aws: Aws, spec: Spec): Promise<Spec | undefined>;
   /** Every resource that a user could declare. */

@@ -1,5 +1,6 @@
 import type { Aws } from "../../aws/aws.ts";
 import { AwsError } from "../../aws/errors.ts";
+import { Failure } from "../../failure.ts";
 import type { ResourceType } from "../../resources/define.ts";
 import { sortedBy } from "../../schema/value.ts";
 import { type Found, preferredId } from "./states.ts";
@@ -40,7 +41,7 @@ async function surveyType(aws: Aws, type: ResourceType): Promise<Survey> {
     };
   } catch (error) {
     // Without credentials no type can be read, which is better said once.
-    if (!(error instanceof AwsError) || error.kind === "credentials") throw error;
+    if (!(error instanceof Failure) || (error instanceof AwsError && error.kind === "credentials")) throw error;
     return { found: [], owned: [], gaps: [{ type: type.type, reason: error.message }] };
   }
 }

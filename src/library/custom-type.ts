@@ -1,0 +1,111 @@
+import pLimit from "p-limit";
+import * as z from "zod/mini";
+import type { Aws } from "../aws/aws.ts";
+import { DEFAULT_CONCURRENCY } from "../aws/cloud.ts";
+import { Failure, messageOf } from "../failure.ts";
+import type { CustomType, TypeContext, TypeDefinition } from "../index.ts";
+import { defineResource, type ResourceType } from "../resources/define.ts";
+import { RESOURCE_TYPES } from "../resources/registry.ts";
+import { changesInPlace, fieldsOf, MEMBERS } from "./custom-fields.ts";
+import { Handles } from "./handles.ts";
+import { check, FUNCTION, only, TEXT } from "./input.ts";
+
+type Named = { name: string };
+
+export const TYPES: z.ZodMiniType = z.optional(z.array(z.unknown(), "must be a list"));
+
+const NAME_HINT = "must be aws.SERVICE.TYPE in lower case, as references spell it";
+const DEFINITION = only({
+  name: z.string(NAME_HINT).check(z.regex(/^aws(\.[a-z][a-z\d_]*){2}$/, NAME_HINT)),
+  arguments: MEMBERS,
+  read: FUNCTION,
+  list: FUNCTION,
+  create: FUNCTION,
+  update: z.optional(FUNCTION),
+  delete: FUNCTION,
+  tags: z.optional(only({ add: FUNCTION, remove: FUNCTION })),
+});
+const RESOURCE = z.object({ name: TEXT }, "must be an object with a name");
+const RESOURCES = z.array(RESOURCE, "must be a list");
+
+const customTypes = new Handles<CustomType, ResourceType>("That is not a type. Pass what `defineType` gave.");
+
+export function withBuiltIn(custom: readonly CustomType[] = []): ResourceType[] {
+  const types = [...RESOURCE_TYPES];
+  for (const added of custom.map((handle) => customTypes.open(handle))) {
+    if (types.some(({ type }) => type === added.type)) {
+      throw new Failure(`There is already a type ${added.type}. Give yours another name.`);
+    }
+    types.push(added);
+  }
+  return types;
+}
+
+export function adoptType<Resource extends Named>(definition: TypeDefinition<Resource>): CustomType {
+  check("definition", DEFINITION, definition);
+  return customTypes.wrap(adapt(definition), {});
+}
+
+/** The public definition, as the engine's contract. */
+function adapt<Resource extends Named>(definition: TypeDefinition<Resource>): ResourceType<Resource> {
+  const { name: type, tags } = definition;
+  const fields = fieldsOf("definition.arguments", definition.arguments, tags !== undefined);
+  const { tags: _, ...others } = fields.members;
+  if (!definition.update && Object.values(others).some(changesInPlace)) {
+    throw new Failure(`${type} has arguments that change in place. Give it an update, or mark them immutable.`);
+  }
+
+  const limit = pLimit(DEFAULT_CONCURRENCY);
+  /** Whatever somebody else's code throws is that state's failure, and no fault of the engine. */
+  const call = <Value>(what: string, aws: Aws, work: (context: TypeContext) => Promise<Value>): Promise<Value> =>
+    limit(async () => {
+      const { accountId, partition, region, access } = aws;
+      try {
+        access.signal?.throwIfAborted();
+        return await work({ accountId, partition, region, ...access });
+      } catch (error) {
+        access.signal?.throwIfAborted();
+        throw new Failure(`${type} could not ${what}: ${messageOf(error)}`);
+      }
+    });
+  // Neither side can change what the other holds.
+  const copy = structuredClone;
+
+  return defineResource<Resource>({
+    type,
+    summary: "A type of the calling program's own.",
+    fields: () => fields,
+    identity: ["name"],
+    address: ({ name }) => ({ type, key: name }),
+    hasOwnClient: true,
+
+    read: (aws, { name }) =>
+      call(`read '${name}'`, aws, async (context) => {
+        const live = await definition.read(name, context);
+        check("result", z.optional(RESOURCE), live);
+        return copy(live);
+      }),
+    list: (aws) =>
+      call("list", aws, async (context) => {
+        const all = await definition.list(context);
+        check("result", RESOURCES, all);
+        return copy([...all]);
+      }),
+    async create({ aws }, spec) {
+      await call(`create '${spec.name}'`, aws, (context) => definition.create(copy(spec), context));
+    },
+    async update({ aws }, { live, target }) {
+      await call(`update '${live.name}'`, aws, async (context) =>
+        definition.update?.(copy(target), copy(live), context),
+      );
+    },
+    async delete({ aws }, live) {
+      await call(`delete '${live.name}'`, aws, (context) => definition.delete(copy(live), context));
+    },
+    tagging: tags && {
+      add: (aws, live, added) => call(`tag '${live.name}'`, aws, (context) => tags.add(copy(live), added, context)),
+      remove: (aws, live, keys) =>
+        call(`untag '${live.name}'`, aws, (context) => tags.remove(copy(live), keys, context)),
+    },
+  });
+}

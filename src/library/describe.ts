@@ -1,0 +1,23 @@
+import * as z from "zod/mini";
+import { describeAccount } from "../engine/describe/index.ts";
+import { typesMatching } from "../engine/describe/types.ts";
+import type { DescribeOptions, Description } from "../index.ts";
+import { asJson } from "./as-json.ts";
+import { CONNECT_OPTIONS, withCloud } from "./connect.ts";
+import { TYPES, withBuiltIn } from "./custom-type.ts";
+import { check, only, SOME_TEXTS, SWITCH } from "./input.ts";
+
+const OPTIONS = only({ ...CONNECT_OPTIONS, only: z.optional(SOME_TEXTS), link: SWITCH, types: TYPES });
+
+export async function describeTypes(options: DescribeOptions): Promise<Description> {
+  check("options", OPTIONS, options);
+  const types = typesMatching(options.only ?? [], withBuiltIn(options.types));
+  const { states, warnings, gaps } = await withCloud(options, (cloud) =>
+    describeAccount(cloud, types, { link: options.link }),
+  );
+  return {
+    states: asJson(Object.fromEntries(states)),
+    warnings: warnings.map(({ type, id, message }) => ({ type, id, message })),
+    gaps: gaps.map(({ type, reason }) => ({ type, reason })),
+  };
+}

@@ -1,0 +1,46 @@
+import * as z from "zod/mini";
+import { apply } from "../engine/apply.ts";
+import type { RunEvent } from "../engine/events.ts";
+import { plan } from "../engine/plan.ts";
+import { preview } from "../engine/results.ts";
+import type { ApplyEvent, ApplyOptions, Results, Stack } from "../index.ts";
+import { resultAsData, resultsAsData } from "../output/json.ts";
+import { asJson } from "./as-json.ts";
+import { CONNECT_OPTIONS, withCloud } from "./connect.ts";
+import { check, FUNCTION, only, SOME_TEXTS, SWITCH, TEXTS } from "./input.ts";
+import { stacks } from "./stack.ts";
+
+// `plan` takes `onEvent` too, so that one object of options can serve both.
+const OPTIONS = only({
+  ...CONNECT_OPTIONS,
+  target: z.optional(SOME_TEXTS),
+  exclude: z.optional(TEXTS),
+  allowReplace: SWITCH,
+  onEvent: z.optional(FUNCTION),
+});
+
+export async function runStack(mode: "plan" | "apply", stack: Stack, options: ApplyOptions): Promise<Results> {
+  const states = stacks.open(stack);
+  check("options", OPTIONS, options);
+  const { target, exclude, allowReplace } = options;
+  const onEvent = (event: RunEvent): void => {
+    const plain = plainEvent(event);
+    if (plain) options.onEvent?.(asJson(plain));
+  };
+  const results = await withCloud(options, async (cloud, signal) => {
+    const planned = await plan(states, cloud, { target, exclude, allowReplace });
+    signal.throwIfAborted();
+    return mode === "plan" ? preview(planned) : apply(planned, { signal, onEvent });
+  });
+  return asJson(resultsAsData({ results }));
+}
+
+/** An event that the engine gains is not public until it is listed here. */
+function plainEvent(event: RunEvent): ApplyEvent | undefined {
+  const { kind } = event;
+  if (kind !== "started" && kind !== "waiting" && kind !== "finished") return undefined;
+  const subject = { type: event.state.type.type, id: event.state.id };
+  if (kind === "started") return { kind, ...subject, action: event.action };
+  if (kind === "waiting") return { kind, ...subject, status: event.status };
+  return { kind, ...subject, result: resultAsData(event.result) };
+}

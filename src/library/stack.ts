@@ -1,0 +1,24 @@
+import * as z from "zod/mini";
+import { loadFiles } from "../engine/load.ts";
+import type { State } from "../engine/state.ts";
+import type { LoadOptions, Stack } from "../index.ts";
+import { TYPES, withBuiltIn } from "./custom-type.ts";
+import { Handles } from "./handles.ts";
+import { check, only, SOME_TEXTS, TEXT } from "./input.ts";
+import { plainProblem } from "./problems.ts";
+
+export const stacks: Handles<Stack, State[]> = new Handles("That is not a stack. Pass what `await load(paths)` gave.");
+
+const OPTIONS = only({
+  cwd: z.optional(TEXT),
+  params: z.optional(z.record(z.string(), z.unknown(), "must be a plain object")),
+  types: TYPES,
+});
+
+export async function loadStack(paths: readonly string[], options: LoadOptions): Promise<Stack> {
+  check("paths", SOME_TEXTS, paths);
+  check("options", OPTIONS, options);
+  const { cwd = process.cwd(), params, types } = options;
+  const { states, fileWarnings, stateWarnings } = await loadFiles(paths, withBuiltIn(types), { cwd, params });
+  return stacks.wrap(states, { warnings: [...fileWarnings, ...stateWarnings].map(plainProblem) });
+}
