@@ -1,0 +1,3 @@
+owner:
+  aws.acme.note.present:
+    text: ${aws.iam.role:test-writer:arn}
