@@ -33,7 +33,7 @@ async function run(paths: string[], flags: DestroyFlags, host: Host): Promise<nu
 
 async function confirm(report: Report, { stdin, stderr, signal }: Host): Promise<void> {
   if (report.results.every(({ action }) => action === "none")) return;
-  stderr.write(`${renderText(report, painterFor(stderr))}\nType yes to delete these: `);
+  stderr.write(`${renderText(report, painterFor(stderr), stderr.columns)}\nType yes to delete these: `);
   const lines = createInterface({ input: stdin });
   try {
     const [answer] = await Promise.race([once(lines, "line", { signal }), once(lines, "close")]);

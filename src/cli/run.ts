@@ -3,11 +3,13 @@ import { apply } from "../engine/apply.ts";
 import { isGateClosed, type PlanOptions, plan } from "../engine/plan.ts";
 import { preview } from "../engine/results.ts";
 import type { State } from "../engine/state.ts";
+import { Board } from "../output/board.ts";
 import { renderJson, resultsAsData } from "../output/json.ts";
+import { renderMarkdown } from "../output/markdown.ts";
 import { renderProblems } from "../output/problems.ts";
-import { plainProgress } from "../output/progress.ts";
+import { progressOn } from "../output/progress.ts";
 import type { Report } from "../output/report.ts";
-import { painterFor } from "../output/terminal.ts";
+import { painterFor, type Stream } from "../output/terminal.ts";
 import { renderText, renderWarnings } from "../output/text.ts";
 import { collect, outputOption } from "./command.ts";
 import { withCloud } from "./connect.ts";
@@ -21,8 +23,16 @@ export interface RunFlags extends GlobalFlags, LoadFlags, PlanOptions {
   test?: boolean;
   detailedExitcode?: boolean;
   expectPlan?: string;
-  output: "text" | "json";
+  output: keyof typeof FORMATS;
 }
+
+const FORMATS = {
+  text: (report: Report, stdout: Stream): string => renderText(report, painterFor(stdout), stdout.columns),
+  json: (report: Report): string => renderJson(resultsAsData(report)),
+  markdown: renderMarkdown,
+};
+
+const STOPPING = "Stopping: nothing new is started. Interrupt again to exit now.";
 
 export function withRunFlags(command: Command): Command {
   return command
@@ -31,7 +41,7 @@ export function withRunFlags(command: Command): Command {
     .option("--exclude <glob>", "leave out these states, and those that wait for them", collect)
     .option("--expect-plan <file>", "go on only if the changes are those saved from --test --output json")
     .option("--detailed-exitcode", "exit with 2 when there are changes")
-    .addOption(outputOption("text", "json"));
+    .addOption(outputOption("text", "json", "markdown"));
 }
 
 /** `approve` sees the plan before the first write, and throws to stop the run. */
@@ -43,22 +53,24 @@ export async function runStates(
 ): Promise<number> {
   const { expectPlan } = flags;
   const saved = expectPlan === undefined ? undefined : await readSavedPlan(expectPlan, host.cwd);
-  const report = await withCloud(flags, host, async (cloud): Promise<Report> => {
+  const { stream, follow } = await progressOn(host.stderr);
+  const announceStop = (): unknown => stream.write(`${painterFor(stream)("yellow", STOPPING)}\n`);
+  host.signal.addEventListener("abort", announceStop);
+  const report = await withCloud(flags, { ...host, stderr: stream }, async (cloud): Promise<Report> => {
     const planned = await plan(states, cloud, flags);
     const gateClosed = isGateClosed(planned);
     const foreseen = (): Report => ({ results: preview(planned), test: true, gateClosed });
     if (saved && !gateClosed) warnOfMasked(holdToPlan(saved, foreseen().results, String(expectPlan)), host);
     if (flags.test) return foreseen();
     if (!gateClosed) await approve?.(foreseen());
-    const results = await apply(planned, { signal: host.signal, onEvent: plainProgress(host.stderr) });
+    const changing = planned.steps.filter(({ decision }) => decision.action !== "none").map(({ state }) => state);
+    const results = await follow(new Board(changing), (onEvent) => apply(planned, { signal: host.signal, onEvent }));
     return { results, test: false, gateClosed };
-  });
+  }).finally(() => host.signal.removeEventListener("abort", announceStop));
 
   // On a terminal the text report shows them already.
   if (flags.output !== "text" || !host.stdout.isTTY) host.stderr.write(renderWarnings(report, painterFor(host.stderr)));
-  host.stdout.write(
-    flags.output === "json" ? renderJson(resultsAsData(report)) : renderText(report, painterFor(host.stdout)),
-  );
+  host.stdout.write(FORMATS[flags.output](report, host.stdout));
 
   if (host.signal.aborted) return EXIT.interrupted;
   if (report.results.some(({ result }) => !result)) return EXIT.failure;

@@ -1,23 +1,63 @@
 import type { RunEvent } from "../engine/events.ts";
-import { label, type State } from "../engine/state.ts";
+import { label } from "../engine/state.ts";
+import { type Board, elapsed } from "./board.ts";
 import { verdictOf, wordFor } from "./report.ts";
-import { printable, type Stream } from "./terminal.ts";
+import { oneLine, type Stream } from "./terminal.ts";
 
-const DOING = { create: "creating", update: "updating", replace: "replacing", delete: "deleting", none: "checking" };
+/** Shows a run as it goes. */
+export interface Progress {
+  /** Whatever else is written meanwhile must go through this. */
+  stream: Stream;
+  /** Shows `work`'s events on the board, for as long as it lasts. */
+  follow<Result>(board: Board, work: (onEvent: (event: RunEvent) => void) => Promise<Result>): Promise<Result>;
+}
 
-/** One plain line for each thing that happens. */
-export function plainProgress(stream: Stream): (event: RunEvent) => void {
-  const statuses = new Map<State, string>();
-  return (event) => {
-    const { state } = event;
-    if (event.kind === "finished" && !statuses.has(state)) return;
-    const status =
-      event.kind === "started"
-        ? DOING[event.action]
-        : event.kind === "waiting"
-          ? event.status
-          : wordFor(verdictOf(event.result), { test: false, gateClosed: false });
-    if (statuses.get(state) !== status) stream.write(`${printable(`${label(state)}: ${status}`)}\n`);
-    statuses.set(state, status);
+/** CI systems end a job that stays silent, and so do people. */
+const HEARTBEAT_MS = 30_000;
+const NAMED_IN_HEARTBEAT = 10;
+
+export async function progressOn(stream: Stream): Promise<Progress> {
+  if (!stream.isTTY || !stream.columns || process.env.TERM === "dumb") return plainProgress(stream);
+  const { liveProgress } = await import("./live-progress.ts");
+  return liveProgress(stream);
+}
+
+/** One plain line for each thing that happens, and a heartbeat while nothing does. */
+function plainProgress(stream: Stream): Progress {
+  return {
+    stream,
+    async follow(board, work) {
+      let heartbeat: NodeJS.Timeout | undefined;
+      const say = (lines: readonly string[]): void => {
+        stream.write(lines.map((line) => `${oneLine(line)}\n`).join(""));
+        clearTimeout(heartbeat);
+        heartbeat = setTimeout(() => say(stillRunning(board)), HEARTBEAT_MS);
+      };
+      try {
+        return await work((event) => {
+          const before = board.running.get(event.state)?.status;
+          board.record(event);
+          const after =
+            event.kind === "finished"
+              ? before && wordFor(verdictOf(event.result), { test: false, gateClosed: false })
+              : board.running.get(event.state)?.status;
+          if (after !== before) say([`${label(event.state)}: ${after}`]);
+        });
+      } finally {
+        clearTimeout(heartbeat);
+      }
+    },
   };
+}
+
+function stillRunning(board: Board): string[] {
+  const lines = [...board.running.values()].map(
+    ({ state, status, since }) => `  ${label(state)}: ${status} (${elapsed(since)})`,
+  );
+  const more = lines.length - NAMED_IN_HEARTBEAT;
+  return [
+    `Still working, ${board.overall()}:`,
+    ...lines.slice(0, NAMED_IN_HEARTBEAT),
+    ...(more > 0 ? [`  and ${more} more`] : []),
+  ];
 }

@@ -47,6 +47,30 @@ export function tally(report: Report): string {
   return counts.join(", ") || "no states";
 }
 
+export function headline(report: Report): string {
+  if (report.gateClosed) return `Stopped before the first write: ${tally(report)}. Nothing was changed.`;
+  return `${report.test ? "Plan" : "Result"}: ${tally(report)}.`;
+}
+
+export function placeOf({ accountId, region }: StateResult): string {
+  return `${accountId} ${region}`;
+}
+
+export interface Remark {
+  kind: "note" | "warning" | "error";
+  text: string;
+}
+
+/** What is said about a state, the gravest last. */
+export function remarksOf({ action, summary, notes, warnings, errors }: StateResult): Remark[] {
+  const as = (kind: Remark["kind"], texts: readonly string[]): Remark[] => texts.map((text) => ({ kind, text }));
+  return [
+    ...as("note", action === "skip" && summary ? [summary] : notes),
+    ...as("warning", warnings),
+    ...as("error", errors),
+  ];
+}
+
 export function explainImpact({ kind, reason }: Impact): string {
   const effect = { replace: "forces replacement", refuse: "cannot be changed", disrupt: undefined }[kind];
   return [effect, kind === "refuse" ? undefined : reason].filter(Boolean).join(": ");

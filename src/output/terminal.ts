@@ -4,6 +4,7 @@ export interface Stream {
   write(text: string): unknown;
   isTTY?: boolean;
   columns?: number;
+  rows?: number;
   /** Only a terminal has it. It obeys NO_COLOR and TERM. */
   hasColors?(): boolean;
 }
@@ -18,10 +19,15 @@ export function painterFor(stream: Stream): Paint {
 
 /** Text from a file or from AWS, with whatever could steer a terminal or reorder a line spelled out. */
 export function printable(text: string): string {
-  return text.replace(
-    /(?!\n)[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return text.replace(/(?!\n)[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, spelledOut);
+}
+
+export function oneLine(text: string): string {
+  return printable(text).replaceAll("\n", "\\n");
+}
+
+export function spelledOut(char: string): string {
+  return `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
 export function counted(count: number, noun: string): string {

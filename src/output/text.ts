@@ -1,7 +1,19 @@
 import type { StateResult } from "../engine/results.ts";
 import { type DiffLine, diffLines } from "./diff-lines.ts";
-import { explainImpact, isQuiet, type Report, tally, type Verdict, verdictOf, wordFor } from "./report.ts";
-import { type Paint, printable, type Style } from "./terminal.ts";
+import {
+  explainImpact,
+  headline,
+  isQuiet,
+  placeOf,
+  type Remark,
+  type Report,
+  remarksOf,
+  type Verdict,
+  verdictOf,
+  wordFor,
+} from "./report.ts";
+import { oneLine, type Paint, printable, type Style } from "./terminal.ts";
+import { wrap } from "./wrap.ts";
 
 const BADGES: Record<Verdict, { sign: string; style: Style }> = {
   create: { sign: "+", style: "green" },
@@ -21,12 +33,27 @@ const LINE_STYLES: Record<DiffLine["mark"], Style | undefined> = {
   " ": undefined,
 };
 
-export function renderText(report: Report, paint: Paint): string {
-  const several = new Set(report.results.map(({ accountId, region }) => accountId + region)).size > 1;
+const REMARK_STYLES: Record<Remark["kind"], Style> = { note: "cyan", warning: "yellow", error: "red" };
+
+const INDENT = "    ";
+/** Prose is hard to read in lines that are shorter or longer than these. */
+const WIDTHS = { least: 40, most: 120 };
+
+/** `columns` is the terminal's width. Without it no line is broken, so that a log can be searched. */
+export function renderText(report: Report, paint: Paint, columns?: number): string {
+  const showPlace = new Set(report.results.map(placeOf)).size > 1;
+  const width = columns ? Math.max(WIDTHS.least, Math.min(columns, WIDTHS.most)) : undefined;
   const sections = report.results
     .filter((result) => !isQuiet(result, report))
-    .map((result) => section(result, report, several, paint));
-  return `${[...sections, paint("bold", closing(report))].join("\n\n")}\n`;
+    .map((result) =>
+      [
+        heading(result, report, showPlace, paint),
+        ...shownLines(result).map((line) => renderLine(line, paint, width)),
+        ...remarksOf(result).map((remark) => renderRemark(remark, paint, width)),
+      ].join("\n"),
+    );
+  const closing = width ? wrap(headline(report), width) : headline(report);
+  return `${[...sections, paint("bold", closing)].join("\n\n")}\n`;
 }
 
 export function renderWarnings({ results }: Report, paint: Paint): string {
@@ -34,31 +61,12 @@ export function renderWarnings({ results }: Report, paint: Paint): string {
   return warnings.map((text) => `${paint("yellow", "warning:")} ${printable(text)}\n`).join("");
 }
 
-function closing(report: Report): string {
-  if (report.gateClosed) return `Stopped before the first write: ${tally(report)}. Nothing was changed.`;
-  return `${report.test ? "Plan" : "Result"}: ${tally(report)}.`;
-}
-
-function section(result: StateResult, report: Report, showPlace: boolean, paint: Paint): string {
+function heading(result: StateResult, report: Report, showPlace: boolean, paint: Paint): string {
   const verdict = verdictOf(result);
   const { sign, style } = BADGES[verdict];
-  const details = [
-    ...(result.name === result.id ? [] : [result.name]),
-    ...(showPlace ? [`${result.accountId} ${result.region}`] : []),
-  ];
-  const title = printable(`${result.id}${details.length > 0 ? ` (${details.join(", ")})` : ""}`).replaceAll(
-    "\n",
-    "\\n",
-  );
-  const say = (prefix: string, tone: Style, texts: readonly string[]): string[] =>
-    texts.map((text) => `    ${paint(tone, prefix)} ${printable(text).replaceAll("\n", "\n      ")}`);
-  return [
-    `${paint(style, sign)} ${result.type} ${paint("bold", title)}: ${paint(style, wordFor(verdict, report))}`,
-    ...shownLines(result).map((line) => renderLine(line, paint)),
-    ...say("note:", "cyan", verdict === "skip" && result.summary ? [result.summary] : result.notes),
-    ...say("warning:", "yellow", result.warnings),
-    ...say("error:", "red", result.errors),
-  ].join("\n");
+  const details = [...(result.name === result.id ? [] : [result.name]), ...(showPlace ? [placeOf(result)] : [])];
+  const title = oneLine(`${result.id}${details.length > 0 ? ` (${details.join(", ")})` : ""}`);
+  return `${paint(style, sign)} ${result.type} ${paint("bold", title)}: ${paint(style, wordFor(verdict, report))}`;
 }
 
 /** The heading has the name, and what a deleted resource held is no help to a reviewer. */
@@ -66,7 +74,26 @@ export function shownLines({ action, changes }: StateResult): DiffLine[] {
   return action === "delete" ? [] : diffLines(changes.filter(({ path }) => path[0] !== "name"));
 }
 
-function renderLine({ mark, depth, text, impact }: DiffLine, paint: Paint): string {
-  const line = paint(LINE_STYLES[mark], `${mark} ${"  ".repeat(depth)}${printable(text)}`);
-  return `    ${line}${impact ? paint("magenta", `  # ${printable(explainImpact(impact))}`) : ""}`;
+function renderLine({ mark, depth, text, impact }: DiffLine, paint: Paint, width: number | undefined): string {
+  const plain = `${mark} ${"  ".repeat(depth)}${printable(text)}`;
+  const line = INDENT + paint(LINE_STYLES[mark], plain);
+  if (!impact) return line;
+  const comment = printable(explainImpact(impact));
+  if (!width || `${INDENT}${plain}  # ${comment}`.length <= width) return line + paint("magenta", `  # ${comment}`);
+  return `${line}\n${paint("magenta", wrap(comment, width, `${INDENT}  # `))}`;
+}
+
+/** What follows a line that ends in a colon is there to be pasted, so it is neither indented nor broken. */
+export function splitSnippet(message: string): { prose: string[]; snippet: string[] } {
+  const lines = printable(message).split("\n");
+  const end = lines.findIndex((line) => line.endsWith(":")) + 1 || lines.length;
+  return { prose: lines.slice(0, end), snippet: lines.slice(end) };
+}
+
+function renderRemark({ kind, text }: Remark, paint: Paint, width: number | undefined): string {
+  const { prose, snippet } = splitSnippet(`${kind}: ${text}`);
+  const hanging = `${INDENT}  `;
+  const body = prose.map((line) => (width ? wrap(line, width, hanging) : hanging + line)).join("\n");
+  const said = INDENT + paint(REMARK_STYLES[kind], `${kind}:`) + body.slice(`${hanging}${kind}:`.length);
+  return snippet.length > 0 ? `${said}\n\n${snippet.join("\n")}` : said;
 }

@@ -1,6 +1,6 @@
 import type { Definition } from "../../resources/contract.ts";
+import { wrap } from "../wrap.ts";
 import type { Page, Row } from "./page.ts";
-import { wrap } from "./wrap.ts";
 
 const WIDTH = 120;
 const GENERATED = "<!-- Written by `npm run generate` from the types' fields. Edit those, not this. -->";

@@ -1,7 +1,7 @@
 import type { Definition } from "../../resources/contract.ts";
 import type { Paint } from "../terminal.ts";
+import { wrap } from "../wrap.ts";
 import type { Page, Row } from "./page.ts";
-import { wrap } from "./wrap.ts";
 
 const WIDTH = 80;
 const INDENT = "      ";

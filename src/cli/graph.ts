@@ -1,0 +1,43 @@
+import { isGateClosed, type PlanOptions, plan } from "../engine/plan.ts";
+import { preview } from "../engine/results.ts";
+import { sketch } from "../engine/sketch.ts";
+import { renderGraph } from "../output/graph.ts";
+import { renderProblems } from "../output/problems.ts";
+import { painterFor } from "../output/terminal.ts";
+import { outputOption, type Subcommand } from "./command.ts";
+import { withCloud } from "./connect.ts";
+import { EXIT, type GlobalFlags, type Host } from "./host.ts";
+import { type LoadFlags, loadStates, takingStateFiles } from "./load.ts";
+
+interface GraphFlags extends GlobalFlags, LoadFlags, Pick<PlanOptions, "allowReplace"> {
+  test?: boolean;
+  output: "mermaid" | "dot";
+}
+
+export const graphCommand: Subcommand<GraphFlags> = {
+  declare: (program) =>
+    takingStateFiles(program.command("graph"))
+      .description("draw the order of the states, with no credentials or network")
+      .option("-t, --test", "read AWS, and draw the planned steps, coloured by action")
+      .option("--allow-replace", "with --test, plan as apply --allow-replace would")
+      .addOption(outputOption("mermaid", "dot")),
+  run,
+};
+
+async function run(paths: string[], flags: GraphFlags, host: Host): Promise<number> {
+  const { states } = await loadStates(paths, flags, host);
+  if (!flags.test) {
+    host.stdout.write(renderGraph(await sketch(states, flags.region), flags.output));
+    return EXIT.success;
+  }
+  const planned = await withCloud(flags, host, (cloud) => plan(states, cloud, flags));
+  const results = preview(planned);
+  const problems = results.flatMap(({ type, id, errors }) =>
+    errors.map((error) => ({ severity: "error", message: `${type} '${id}': ${error}` }) as const),
+  );
+  host.stderr.write(renderProblems(problems, painterFor(host.stderr)));
+  host.stdout.write(
+    renderGraph(planned.steps, flags.output, { results, test: true, gateClosed: isGateClosed(planned) }),
+  );
+  return problems.length > 0 ? EXIT.failure : EXIT.success;
+}

@@ -1,0 +1,85 @@
+import { reachable } from "../engine/graph.ts";
+import type { Step } from "../engine/step.ts";
+import { type Report, type Verdict, verdictOf, wordFor } from "./report.ts";
+import { oneLine } from "./terminal.ts";
+import { clip } from "./wrap.ts";
+
+const FILLS: Record<Verdict, string> = {
+  create: "#c8f0cf",
+  update: "#fff0b3",
+  replace: "#ecd0ff",
+  delete: "#ffcecb",
+  none: "#ffffff",
+  fail: "#ff8182",
+  flight: "#fff0b3",
+  skip: "#d8dee4",
+};
+const ID_WIDTH = 128;
+
+interface Picture {
+  boxes: { key: string; lines: string[]; verdict?: Verdict }[];
+  /** From what goes first to what waits for it. */
+  arrows: [from: string, to: string][];
+}
+
+/** `report` has a result for each step, in the same order, and colours it. */
+export function renderGraph(steps: readonly Step[], format: "mermaid" | "dot", report?: Report): string {
+  const keys = new Map(steps.map((step, index) => [step, `s${index + 1}`]));
+  const keyOf = (step: Step): string => String(keys.get(step));
+  const picture: Picture = {
+    boxes: steps.map((step, index) => {
+      const { id, type, function: wanted } = step.state;
+      const result = report?.results[index];
+      const fate = result ? [wordFor(verdictOf(result), report)] : wanted === "absent" ? [wanted] : [];
+      return {
+        key: keyOf(step),
+        lines: [clip(oneLine(id), ID_WIDTH), type.type, ...fate],
+        verdict: result && verdictOf(result),
+      };
+    }),
+    arrows: steps.flatMap((step) => nearest(step).map((earlier): [string, string] => [keyOf(earlier), keyOf(step)])),
+  };
+  return `${(format === "dot" ? asDot(picture) : asMermaid(picture)).join("\n")}\n`;
+}
+
+/** What a step waits for, without what those wait for already. */
+function nearest({ after }: Step): Step[] {
+  const implied = reachable(
+    [...after].flatMap((earlier) => [...earlier.after]),
+    (step) => step.after,
+  );
+  return [...after].filter((earlier) => !implied.has(earlier));
+}
+
+function asMermaid({ boxes, arrows }: Picture): string[] {
+  // Mermaid finds Markdown, HTML, icons and even its own keywords in a quoted label, but not behind character codes.
+  const text = (line: string): string =>
+    line.replace(
+      /[^\p{L}\p{N}./_ -]|(?<![a-z\d])[_ ]|(?<=direction) |_(?![a-z\d])/giu,
+      (char) => `#${char.codePointAt(0)};`,
+    );
+  const verdicts = new Set(boxes.flatMap(({ verdict }) => verdict ?? []));
+  return [
+    "flowchart LR",
+    ...boxes.map(
+      ({ key, lines, verdict }) => `  ${key}["${lines.map(text).join("<br>")}"]${verdict ? `:::${verdict}` : ""}`,
+    ),
+    ...arrows.map(([from, to]) => `  ${from} --> ${to}`),
+    ...[...verdicts].map((verdict) => `  classDef ${verdict} fill:${FILLS[verdict]},color:#000`),
+  ];
+}
+
+function asDot({ boxes, arrows }: Picture): string[] {
+  const text = (line: string): string => line.replace(/["\\]/g, "\\$&").replaceAll("&", "&amp;");
+  return [
+    "digraph {",
+    "  rankdir=LR",
+    '  node [shape=box, style="rounded,filled", fontname="sans-serif"]',
+    ...boxes.map(
+      ({ key, lines, verdict = "none" }) =>
+        `  ${key} [label="${lines.map(text).join("\\n")}", fillcolor="${FILLS[verdict]}"]`,
+    ),
+    ...arrows.map(([from, to]) => `  ${from} -> ${to}`),
+    "}",
+  ];
+}
