@@ -1,6 +1,7 @@
 import { Failure, messageOf } from "../failure.ts";
 import { asDoc, valueAt } from "../schema/value.ts";
 import type { Call } from "./aws.ts";
+import { subjectOf } from "./subject.ts";
 
 /**
  * - `refused`: AWS answered no.
@@ -51,13 +52,16 @@ function kindOf(code: string, status: unknown): ErrorKind {
   return NEVER_CONNECTED.test(code) ? "unsent" : "uncertain";
 }
 
-function explain({ service, operation }: Call, kind: ErrorKind, code: string, detail: string): string {
-  const action = `${service}:${operation}`;
+function explain(call: Call, kind: ErrorKind, code: string, detail: string): string {
+  const action = `${call.service}:${call.operation}`;
   switch (kind) {
     case "credentials":
       return explainCredentials(code, detail);
     case "denied":
-      return `Access denied for ${action}: ${sentence(detail)} Grant it to the caller, or choose another with --profile.`;
+      return (
+        `Access denied for ${action} on ${subjectOf(call)}: ${sentence(detail)} ` +
+        "Grant it to the caller, or choose another with --profile. `reconcile policy PATH...` prints what the files need."
+      );
     case "throttled":
       return `AWS kept throttling ${action}: ${sentence(detail)} Run again, perhaps with a lower --concurrency.`;
     case "unsent":

@@ -6,7 +6,9 @@ import { type Subcommand, wholeNumber } from "./command.ts";
 import { describeCommand } from "./describe.ts";
 import { destroyCommand } from "./destroy.ts";
 import { docCommand } from "./doc.ts";
+import { graphCommand } from "./graph.ts";
 import type { Host } from "./host.ts";
+import { policyCommand } from "./policy.ts";
 import { sandboxCommand } from "./sandbox.ts";
 import { schemaCommand } from "./schema.ts";
 import { validateCommand } from "./validate.ts";
@@ -16,6 +18,8 @@ const SUBCOMMANDS: readonly Subcommand[] = [
   describeCommand,
   destroyCommand,
   validateCommand,
+  policyCommand,
+  graphCommand,
   docCommand,
   schemaCommand,
   sandboxCommand,

@@ -3,6 +3,7 @@ import type { Problems } from "../language/problem.ts";
 import { type Entry, isNull, type Mapping } from "../language/tree.ts";
 import type { Definition } from "../resources/contract.ts";
 import { defineResource, type ResourceType } from "../resources/define.ts";
+import type { Permissions } from "../resources/permissions.ts";
 import { list, struct, text } from "../schema/field.ts";
 import { atRoot, sameMeaning } from "../schema/normalise.ts";
 import { looseKey, memberFor } from "../schema/spelling.ts";
@@ -19,7 +20,7 @@ export const LOOKUP_TYPE = "exec";
 export const LISTED = "items";
 const CALLER_IDENTITY = "aws.sts.caller_identity.get";
 
-type Reading = Pick<Definition, "fields" | "identity" | "read" | "review" | "resourceId" | "uses">;
+type Reading = Pick<Definition, "fields" | "identity" | "read" | "review" | "resourceId" | "uses" | "permissions">;
 
 export function isLookup({ type }: Pick<State, "type">): boolean {
   return type.type === LOOKUP_TYPE;
@@ -87,6 +88,10 @@ function idle(live: Doc | undefined): Decision {
   return { action: "none", live, target: undefined, changes: [] };
 }
 
+function onlyReading(read: Permissions<Doc>["read"]): Permissions<Doc> {
+  return { read, list: () => [], present: () => [], absent: () => [] };
+}
+
 function getOne(subject: ResourceType): Reading {
   const { fields, identity, read, resourceId } = subject;
   return {
@@ -94,6 +99,7 @@ function getOne(subject: ResourceType): Reading {
     identity,
     read,
     resourceId,
+    permissions: subject.permissions && onlyReading(subject.permissions.read),
     uses: (live) => [subject.address(live)],
     async review({ live, desired, after, refuse }) {
       if (!isIdentified(subject, desired)) return;
@@ -107,6 +113,7 @@ function getOne(subject: ResourceType): Reading {
 /** Its kwargs narrow it, as `cluster_name` does. */
 function listAll(subject: ResourceType): Reading {
   const { members } = subject.fields();
+  const { permissions } = subject;
   const filters = mapValues(members, (field, member) =>
     member !== "name" && subject.identity.includes(member) ? field : undefined,
   );
@@ -119,6 +126,7 @@ function listAll(subject: ResourceType): Reading {
   return {
     fields: () => struct({ ...filters, [LISTED]: list(subject.fields(), { role: "read-only" }) }),
     identity: [],
+    permissions: permissions && onlyReading((_, scope) => permissions.list(scope)),
     async read(aws, wanted) {
       const found = (await subject.describe(aws)).map(({ live }) => live).filter((live) => matches(live, wanted));
       const inOrder = sortedBy(found, (live) => subject.address(live).key);
@@ -133,6 +141,7 @@ function callerIdentity(): Reading {
     fields: () =>
       struct({ Account: text({ ...reported, aliases: ["account_id"] }), Arn: text(reported), UserId: text(reported) }),
     identity: [],
+    permissions: onlyReading(() => []),
     read: async (aws, { name }) => ({ name, ...(await aws.sts("GetCallerIdentity", {})) }),
   };
 }

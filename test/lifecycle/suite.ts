@@ -1,4 +1,5 @@
 import { describe, expect } from "vitest";
+import { denials, policyFor } from "../support/iam-judge.ts";
 import { ACCOUNT, absent, present, REGION, test } from "../support/world.ts";
 
 /** Where a case runs. Cases take every account detail and name from here. */
@@ -39,7 +40,7 @@ export function lifecycle({ type, variant, given = {}, args, identity = {}, ...k
   const stack = (edits = {}) => ({ ...given, ...present(type, SUBJECT, { ...args, ...edits }) });
   const removal = { ...given, ...absent(type, SUBJECT, identity) };
 
-  /** Plans, applies and reruns, and checks that the plan was the truth. */
+  /** Plans, applies and reruns, and checks that the plan was the truth and that `reconcile policy` allows it all. */
   async function converge(world, states, action) {
     const plan = await world.plan(states, "--detailed-exitcode");
     expect(plan.code, plan.said() + plan.stderr).toBe(2);
@@ -49,6 +50,8 @@ export function lifecycle({ type, variant, given = {}, args, identity = {}, ...k
     expect(run.actions[SUBJECT]).toEqual(action);
     expectForetold(plan.states[SUBJECT].changes, run.states[SUBJECT].changes);
     expect(run.stderr).not.toContain("still differs");
+    expect(denials(await policyFor(world, states, "--read-only"), plan.calls)).toEqual([]);
+    expect(denials(await policyFor(world, states), run.calls)).toEqual([]);
     await world.expectSettled(states);
     return run;
   }

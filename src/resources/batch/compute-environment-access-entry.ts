@@ -14,6 +14,7 @@ import { computeEnvironment } from "./compute-environment/index.ts";
 import { sendUpdate, TRANSIENT_ERRORS, WAITS } from "./compute-environment/operations.ts";
 import { readEnvironment } from "./compute-environment/read.ts";
 import { accessEntryRequest } from "./compute-environment/requests.ts";
+import { environmentAccessEntryPermissions } from "./permissions.ts";
 import { conditionOf } from "./status.ts";
 
 export const computeEnvironmentAccessEntry: ResourceType<AccessEntry> = defineResource<AccessEntry>({
@@ -38,6 +39,7 @@ export const computeEnvironmentAccessEntry: ResourceType<AccessEntry> = defineRe
   // Batch cannot forget a desired state, so an environment with none is neither present nor yet absent.
   exists: ({ desiredState }, wanted) => desiredState !== (wanted === "present" ? undefined : "DISABLED"),
 
+  permissions: environmentAccessEntryPermissions,
   read: async (aws, spec) => entryOf(await readEnvironment(aws, nameIn(spec.computeEnvironment))),
   list: async (aws) =>
     (await declarableEnvironments(aws))

@@ -11,6 +11,7 @@ import type { Review } from "../contract.ts";
 import { defineResource, type ResourceType } from "../define.ts";
 import { jobQueue } from "./job-queue/index.ts";
 import { BATCH_NAME, batchArn } from "./naming.ts";
+import { consumableResourcePermissions } from "./permissions.ts";
 import { batchTagging } from "./tagging.ts";
 
 export type Consumable = Loose<DescribeConsumableResourceResponse> & { name: string; arn?: string };
@@ -40,6 +41,7 @@ export const consumableResource: ResourceType<Consumable> = defineResource<Consu
   predict: ({ name }, scope) => ({ arn: batchArn(scope, "consumable-resource", name) }),
   review: reviewUse,
 
+  permissions: consumableResourcePermissions,
   read: (aws, { name }) => readConsumable(aws, name),
   async list(aws) {
     const summaries = await allPages(

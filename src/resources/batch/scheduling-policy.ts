@@ -11,6 +11,7 @@ import type { Findings } from "../contract.ts";
 import { defineResource, type ResourceType } from "../define.ts";
 import { reviewRelease } from "./job-queue/release.ts";
 import { BATCH_NAME, batchArn } from "./naming.ts";
+import { schedulingPolicyPermissions } from "./permissions.ts";
 import { batchTagging } from "./tagging.ts";
 
 export type SchedulingPolicy = Loose<SchedulingPolicyDetail> & { name: string };
@@ -81,6 +82,7 @@ export const schedulingPolicy: ResourceType<SchedulingPolicy> = defineResource<S
     await reviewRelease(review, schedulingPolicyAddress(review.desired.name), "Give each queue another policy");
   },
 
+  permissions: schedulingPolicyPermissions,
   read: (aws, { name }) => readPolicy(aws, batchArn(aws, "scheduling-policy", name)),
   list: listPolicies,
   transientErrors: [{ message: /found existing JobQueue relationship/, waitingFor: "its job queues to let go of it" }],

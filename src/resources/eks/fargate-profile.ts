@@ -11,6 +11,7 @@ import type { Findings, Review } from "../contract.ts";
 import { defineResource, type ResourceType } from "../define.ts";
 import { reviewAssumedRole } from "../iam/assumed-role.ts";
 import { requireCluster } from "./cluster/index.ts";
+import { fargateProfilePermissions } from "./permissions.ts";
 import {
   CLUSTER_BUSY,
   clusterNames,
@@ -53,6 +54,7 @@ export const fargateProfile: ResourceType<FargateProfile> = defineResource<Farga
   check,
   review,
 
+  permissions: fargateProfilePermissions,
   read,
   list: async (aws) =>
     fetchEach(await clusterNames(aws), async (clusterName) =>

@@ -12,6 +12,7 @@ import { type Doc, type Loose, mapValues } from "../../schema/value.ts";
 import { instanceProfileAddress, roleAddress } from "../addresses.ts";
 import type { Review } from "../contract.ts";
 import { defineResource, type ResourceType } from "../define.ts";
+import { instanceProfilePermissions } from "./permissions.ts";
 import { requireRole } from "./role.ts";
 import { CONCURRENT_CHANGE, IAM_PATH, IAM_WAITS, iamName, iamTagging, NEW_ROLE_UNSEEN, ROLE_NAME } from "./shared.ts";
 
@@ -40,6 +41,7 @@ export const instanceProfile: ResourceType<InstanceProfile> = defineResource<Ins
     if (name && name !== roleIn(plan.live)) await requireRole(plan, name);
   },
 
+  permissions: instanceProfilePermissions,
   read: (aws, { name }) => read(aws, name),
   // The listing has no tags.
   list: async (aws) => fetchEach(await profileNames(aws), (name) => read(aws, name)),

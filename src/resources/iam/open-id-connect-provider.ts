@@ -11,6 +11,7 @@ import { isUnknown } from "../../schema/unknown.ts";
 import { type Doc, isEmpty, type Loose } from "../../schema/value.ts";
 import type { Address, Findings, Operation, Review, Update } from "../contract.ts";
 import { defineResource, type ResourceType } from "../define.ts";
+import { providerPermissions } from "./permissions.ts";
 import { decodePolicy, principalsIn } from "./policy-document.ts";
 import { role } from "./role.ts";
 import { allRoles, CONCURRENT_CHANGE, IAM_WAITS, iamTagging } from "./shared.ts";
@@ -49,6 +50,7 @@ export const openIdConnectProvider: ResourceType<Provider> = defineResource<Prov
   align: (desired) => (isEmpty(desired.ThumbprintList) ? { ...desired, ThumbprintList: undefined } : desired),
   review,
 
+  permissions: providerPermissions,
   read: (aws, { Url }) => read(aws, Url),
   list: async (aws) => fetchEach(await providerUrls(aws), (url) => read(aws, url)),
   waits: IAM_WAITS,

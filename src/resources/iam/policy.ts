@@ -12,6 +12,7 @@ import type { Doc, Loose } from "../../schema/value.ts";
 import { policyAddress } from "../addresses.ts";
 import type { Findings, Operation, Review, Update } from "../contract.ts";
 import { defineResource, type ResourceType } from "../define.ts";
+import { policyPermissions } from "./permissions.ts";
 import { checkPolicy } from "./policy-checks.ts";
 import { decodePolicy, encodePolicy, policyDocument, policySize } from "./policy-document.ts";
 import { detachEverywhere, reviewPolicyRemoval } from "./policy-holders.ts";
@@ -45,6 +46,7 @@ export const policy: ResourceType<Policy> = defineResource<Policy>({
   check,
   review,
 
+  permissions: policyPermissions,
   read,
   // The listing has neither descriptions nor tags.
   list: async (aws) => fetchEach(await customerPolicyArns(aws), (arn) => readAt(aws, arn)),

@@ -7,6 +7,7 @@ import { shapesOf } from "../../aws/shapes.ts";
 import { roleAddress } from "../addresses.ts";
 import { defineResource, type ResourceType } from "../define.ts";
 import { completeProfilesOf } from "./instance-profile.ts";
+import { rolePolicyAttachmentPermissions } from "./permissions.ts";
 import { requirePolicy } from "./policy.ts";
 import { requireRole } from "./role.ts";
 import {
@@ -55,6 +56,7 @@ export const rolePolicyAttachment: ResourceType<RolePolicyAttachment> = defineRe
     if (plan.action !== "none") await completeProfilesOf(plan, RoleName);
   },
 
+  permissions: rolePolicyAttachmentPermissions,
   read: async (aws, { RoleName, PolicyArn }) =>
     (await attachmentsOf(aws, RoleName)).find((attachment) => attachment.PolicyArn === PolicyArn),
   list: async (aws) => fetchEach(await ownRoleNames(aws), (RoleName) => attachmentsOf(aws, RoleName)),

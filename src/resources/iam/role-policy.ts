@@ -9,6 +9,7 @@ import { roleAddress } from "../addresses.ts";
 import type { Findings, Review } from "../contract.ts";
 import { defineResource, type ResourceType } from "../define.ts";
 import { completeProfilesOf } from "./instance-profile.ts";
+import { rolePolicyPermissions } from "./permissions.ts";
 import { checkPolicy } from "./policy-checks.ts";
 import { decodePolicy, encodePolicy, policyDocument, policySize } from "./policy-document.ts";
 import { requireRole } from "./role.ts";
@@ -45,6 +46,7 @@ export const rolePolicy: ResourceType<RolePolicy> = defineResource<RolePolicy>({
   check,
   review,
 
+  permissions: rolePolicyPermissions,
   read,
   list: async (aws) => fetchEach(await ownRoleNames(aws), (RoleName) => inlinePoliciesOf(aws, RoleName)),
   waits: IAM_WAITS,

@@ -13,6 +13,7 @@ import { roleAddress } from "../addresses.ts";
 import type { Operation, Review, Update } from "../contract.ts";
 import { defineResource, type ResourceType } from "../define.ts";
 import { trustedProviders } from "./open-id-connect-provider.ts";
+import { rolePermissions } from "./permissions.ts";
 import { requirePolicy } from "./policy.ts";
 import { checkPolicy } from "./policy-checks.ts";
 import { decodePolicy, encodePolicy, policyDocument, principalsIn } from "./policy-document.ts";
@@ -51,6 +52,7 @@ export const role: ResourceType<Role> = defineResource<Role>({
   check: (spec, report) => checkPolicy("trust", spec.AssumeRolePolicyDocument, ["AssumeRolePolicyDocument"], report),
   review,
 
+  permissions: rolePermissions,
   read: (aws, { name }) => read(aws, name),
   // The listing has neither tags nor boundaries.
   list: async (aws) => fetchEach(await ownRoleNames(aws), (name) => read(aws, name)),

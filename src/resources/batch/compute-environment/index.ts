@@ -9,6 +9,7 @@ import {
 import type { Address } from "../../contract.ts";
 import { defineResource, type ResourceType } from "../../define.ts";
 import { batchArn } from "../naming.ts";
+import { computeEnvironmentPermissions } from "../permissions.ts";
 import { conditionOf } from "../status.ts";
 import { batchTagging } from "../tagging.ts";
 import { accessEntryAddress } from "./access-entry/entry.ts";
@@ -51,6 +52,7 @@ export const computeEnvironment: ResourceType<Environment> = defineResource<Envi
   impact: impactOf,
   review: (review) => reviewEnvironment(review),
 
+  permissions: computeEnvironmentPermissions,
   read: (aws, { name }) => readEnvironment(aws, name),
   list: (aws) => declarableEnvironments(aws),
   condition: conditionOf,

@@ -84,3 +84,10 @@ export function rolesOf(revisions: readonly JobDefinitionSpec[]): string[] {
     .flatMap(({ value }) => [value.executionRoleArn, value.jobRoleArn, value.taskRoleArn]);
   return arns.filter((arn) => arn !== undefined);
 }
+
+/** As written: names or ARNs. */
+export function consumablesOf(spec: JobDefinitionSpec): string[] {
+  return [spec, ...nodeRangesOf(spec).map(({ value }) => value)]
+    .flatMap((holder) => holder.consumableResourceProperties?.consumableResourceList ?? [])
+    .flatMap(({ consumableResource }) => consumableResource ?? []);
+}

@@ -4,9 +4,10 @@ import { consumableAddress, roleAddress } from "../../addresses.ts";
 import type { Address, Operation, Review, Update } from "../../contract.ts";
 import { defineResource } from "../../define.ts";
 import { reviewAssumedRole } from "../../iam/assumed-role.ts";
+import { jobDefinitionPermissions } from "../permissions.ts";
 import { batchTagging } from "../tagging.ts";
 import { checkJobDefinition } from "./checks/index.ts";
-import { nodeRangesOf, rolesOf } from "./containers.ts";
+import { consumablesOf, rolesOf } from "./containers.ts";
 import { jobDefinitionFields } from "./fields.ts";
 import { needsRevision, reviewRetirement } from "./retirement.ts";
 import { activeRevision, deregister, latestRevision, latestRevisions, register } from "./revisions.ts";
@@ -38,6 +39,7 @@ export const jobDefinition = defineResource<Spec>({
     spec.container ? checkShorthand(spec, spec.container, report) : checkJobDefinition(spec, report),
   review,
 
+  permissions: jobDefinitionPermissions,
   async read(aws, { name, arn, activeRevisions }) {
     if (arn === undefined) return latestRevision(aws, name);
     // Just after a write, a listing by name may still end in the previous revision.
@@ -71,11 +73,9 @@ async function review(plan: Review<Spec>): Promise<void> {
 }
 
 function uses(spec: Spec): (Address | undefined)[] {
-  const holders = [spec, ...nodeRangesOf(spec).map(({ value }) => value)];
-  const consumables = holders.flatMap((holder) => holder.consumableResourceProperties?.consumableResourceList ?? []);
   return [
     ...rolesOf([spec]).map((arn) => roleAddress(arn)),
-    ...consumables.map(({ consumableResource }) => consumableAddress(consumableResource)),
+    ...consumablesOf(spec).map((name) => consumableAddress(name)),
   ];
 }
 

@@ -4,6 +4,7 @@ import { environmentAddress, queueAddress } from "../../addresses.ts";
 import type { Change, Impact } from "../../contract.ts";
 import { defineResource, type ResourceType } from "../../define.ts";
 import { batchArn } from "../naming.ts";
+import { jobQueuePermissions } from "../permissions.ts";
 import { conditionOf } from "../status.ts";
 import { batchTagging } from "../tagging.ts";
 import { checkQueue } from "./checks.ts";
@@ -29,6 +30,7 @@ export const jobQueue: ResourceType<Queue> = defineResource<Queue>({
   impact: impactOf,
   review: (review) => reviewQueue(review),
 
+  permissions: jobQueuePermissions,
   read: (aws, { name }) => readQueue(aws, name),
   list: (aws) => listQueues(aws),
   condition: conditionOf,

@@ -18,6 +18,7 @@ import {
   unfitForNodes,
 } from "./entries.ts";
 import { reviewEntry } from "./entry-review.ts";
+import { accessEntryPermissions } from "./permissions.ts";
 import { generatedUsername, isRole, PRINCIPAL_ARN, principalName } from "./principal.ts";
 import { isRenewal, renew } from "./renewal.ts";
 
@@ -49,6 +50,7 @@ export const accessEntry: ResourceType<AccessEntry> = defineResource<AccessEntry
   align: (desired) => (isForNodes(desired) ? { ...desired, username: "", kubernetesGroups: [] } : desired),
   review: (plan) => reviewEntry(plan),
 
+  permissions: accessEntryPermissions,
   read: (aws, spec) => readEntry(aws, spec),
   list: async (aws) =>
     fetchEach(await clusterNames(aws), async (clusterName) =>

@@ -20,6 +20,7 @@ import { checkPolicy } from "../../iam/policy-checks.ts";
 import { encodePolicy, policyDocument } from "../../iam/policy-document.ts";
 import { requireCluster } from "../cluster/index.ts";
 import { CLUSTER_BUSY, clusterNames, EKS_NAME, eksTagging, REQUEST_TOKEN, ROLE_ARN, roleUnseen } from "../shared.ts";
+import { podIdentityAssociationPermissions } from "./permissions.ts";
 import { isOwnRole } from "./principal.ts";
 
 type Key = { clusterName: string; namespace: string; serviceAccount: string };
@@ -51,6 +52,7 @@ export const podIdentityAssociation: ResourceType<PodIdentityAssociation> = defi
   },
   review,
 
+  permissions: podIdentityAssociationPermissions,
   read: async (aws, { clusterName, namespace, serviceAccount }) =>
     (await associationsWhere(aws, { clusterName, namespace, serviceAccount }))[0],
   async list(aws) {

@@ -24,6 +24,7 @@ import {
   requireClusterWithEntries,
 } from "./entries.ts";
 import { accessEntry } from "./entry.ts";
+import { accessPolicyAssociationPermissions } from "./permissions.ts";
 import { isBatchRole, PRINCIPAL_ARN, principalName } from "./principal.ts";
 
 const TYPES_WITHOUT_POLICIES = ["EC2_LINUX", "EC2_WINDOWS", "FARGATE_LINUX", "HYBRID_LINUX"];
@@ -53,6 +54,7 @@ export const accessPolicyAssociation: ResourceType<AccessPolicyAssociation> = de
   check,
   review,
 
+  permissions: accessPolicyAssociationPermissions,
   read: async (aws, { clusterName, principalArn, policyArn }) =>
     (await associationsOf(aws, { clusterName, principalArn })).find((found) => found.policyArn === policyArn),
   list: async (aws) => fetchEach(await clusterNames(aws), (clusterName) => declarableOn(aws, clusterName)),

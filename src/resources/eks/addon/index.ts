@@ -1,6 +1,7 @@
 import { fetchEach } from "../../../aws/pages.ts";
 import { clusterAddress, podCapacityAddress, roleAddress } from "../../addresses.ts";
 import { defineResource, type ResourceType } from "../../define.ts";
+import { addonPermissions } from "../permissions.ts";
 import { CLUSTER_BUSY, clusterNames, eksCondition, eksTagging, nodeAgentsAddress, roleUnseen } from "../shared.ts";
 import { type Addon, addonFields } from "./fields.ts";
 import { create, update } from "./operations.ts";
@@ -30,6 +31,7 @@ export const addon: ResourceType<Addon> = defineResource<Addon>({
 
   review,
 
+  permissions: addonPermissions,
   read: readAddon,
   list: async (aws) => fetchEach(await clusterNames(aws), (clusterName) => listAddons(aws, clusterName)),
   condition: eksCondition,

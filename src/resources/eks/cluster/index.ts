@@ -7,6 +7,7 @@ import type { Doc } from "../../../schema/value.ts";
 import { clusterAddress, roleAddress } from "../../addresses.ts";
 import type { Findings, Outcome, Review } from "../../contract.ts";
 import { defineResource, type ResourceType } from "../../define.ts";
+import { clusterPermissions } from "../permissions.ts";
 import { CLUSTER_BUSY, clusterNames, eksCondition, eksTagging, roleUnseen } from "../shared.ts";
 import { type Cluster, clusterFields } from "./fields.ts";
 import { impact } from "./impact.ts";
@@ -31,6 +32,7 @@ export const cluster: ResourceType<Cluster> = defineResource<Cluster>({
   impact,
   review,
 
+  permissions: clusterPermissions,
   read: (aws, { name }) => read(aws, name),
   list: async (aws) => fetchEach(await clusterNames(aws), (name) => read(aws, name)),
   condition: eksCondition,

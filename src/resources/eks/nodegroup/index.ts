@@ -1,6 +1,7 @@
 import { fetchEach } from "../../../aws/pages.ts";
 import { clusterAddress, podCapacityAddress, roleAddress } from "../../addresses.ts";
 import { defineResource, type ResourceType } from "../../define.ts";
+import { nodegroupPermissions } from "../permissions.ts";
 import { CLUSTER_BUSY, clusterNames, eksCondition, eksTagging, nodeAgentsAddress, roleUnseen } from "../shared.ts";
 import { align } from "./align.ts";
 import { check } from "./checks.ts";
@@ -30,6 +31,7 @@ export const nodegroup: ResourceType<Nodegroup> = defineResource<Nodegroup>({
   impact,
   review,
 
+  permissions: nodegroupPermissions,
   read: readNodegroup,
   list: async (aws) => fetchEach(await clusterNames(aws), (clusterName) => listNodegroups(aws, clusterName)),
   condition: eksCondition,

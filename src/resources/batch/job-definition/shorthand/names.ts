@@ -1,4 +1,5 @@
 import { derivedName, digest } from "../../../../aws/names.ts";
+import { UNKNOWN } from "../../../../schema/unknown.ts";
 
 export type RoleKind = "execution" | "job";
 
@@ -20,6 +21,16 @@ function fitted(owner: Owner, purpose: string, limit: number): string {
 
 export function generatedRoleName(owner: Owner, kind: RoleKind): string {
   return fitted(owner, kind, 64);
+}
+
+/** So much of a definition's name is in its roles' names, however long the region's is. */
+const ALWAYS_KEPT = 24;
+
+/** What is certain of `generatedRoleName` while the name or the region is unknown. */
+export function generatedRolePattern({ name }: Owner, kind: RoleKind): string {
+  const [known = ""] = name.split(UNKNOWN);
+  const start = known.slice(0, ALWAYS_KEPT);
+  return `${start}${start === name ? "" : UNKNOWN}-${kind}-${UNKNOWN}`;
 }
 
 export function grantsPolicyName(owner: Owner): string {

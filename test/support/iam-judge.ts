@@ -1,0 +1,122 @@
+import { expect } from "vitest";
+
+// IAM's view of the sandbox's calls, after AWS's Service Authorization Reference. It shares nothing with src/.
+
+const UNNARROWED = {
+  batch: /^(Describe(?!ConsumableResource)|List)/,
+  eks: /^(CreateCluster|ListClusters)$/,
+  iam: /^List(Roles|Policies|InstanceProfiles|OpenIDConnectProviders)$/,
+  sts: /./,
+};
+
+const last = (text) => text.split("/").at(-1);
+
+function batchResources({ operation, input }, arn) {
+  const of = (kind, name) => (name ? [arn("batch", `${kind}/${last(name)}`)] : []);
+  if (/JobQueue$/.test(operation)) {
+    return [
+      ...of("job-queue", input.jobQueueName ?? input.jobQueue),
+      ...(input.computeEnvironmentOrder ?? []).flatMap((entry) => of("compute-environment", entry.computeEnvironment)),
+      ...(input.serviceEnvironmentOrder ?? []).flatMap((entry) => of("service-environment", entry.serviceEnvironment)),
+      ...of("scheduling-policy", input.schedulingPolicyArn),
+    ];
+  }
+  return [
+    ...of("compute-environment", input.computeEnvironmentName ?? input.computeEnvironment),
+    ...of("job-definition", input.jobDefinitionName ?? input.jobDefinition),
+    ...of("scheduling-policy", input.name ?? input.arn),
+    ...of("consumable-resource", input.consumableResourceName ?? input.consumableResource),
+    ...valuesOf(input, /^consumableResource$/).flatMap((name) => of("consumable-resource", name)),
+  ];
+}
+
+function eksResources({ operation, input }, arn) {
+  const cluster = input.clusterName ?? input.name;
+  const whole = arn("eks", `cluster/${cluster}`);
+  if (/^(Create|List(?!AssociatedAccessPolicies))/.test(operation)) return [whole];
+  const [, account, kind, name = kind] = /::(\d+):(\w+)(?:.*\/(.+))?$/.exec(input.principalArn ?? "") ?? [];
+  const part =
+    (input.fargateProfileName && `fargateprofile/${cluster}/${input.fargateProfileName}/id`) ||
+    (input.nodegroupName && `nodegroup/${cluster}/${input.nodegroupName}/id`) ||
+    (input.addonName && `addon/${cluster}/${input.addonName}/id`) ||
+    (input.associationId && `podidentityassociation/${cluster}/${input.associationId}`) ||
+    (kind && `access-entry/${cluster}/${kind}/${account}/${name}/id`);
+  if (!part) return [whole];
+  return operation === "DescribeUpdate" ? [whole, arn("eks", part)] : [arn("eks", part)];
+}
+
+/** A call that only names a role or profile is tried at the root path and at another. */
+function iamResources({ operation, input }, arn) {
+  const paths = operation.startsWith("Create") ? [input.Path ?? "/"] : ["/", "/some/path/"];
+  const of = (kind, name) => paths.map((path) => arn("iam", kind + path + name));
+  if (input.InstanceProfileName) return of("instance-profile", input.InstanceProfileName);
+  if (input.RoleName) return of("role", input.RoleName);
+  if (input.PolicyName) return of("policy", input.PolicyName);
+  if (input.Url) return [arn("iam", `oidc-provider/${input.Url.slice("https://".length)}`)];
+  return [input.PolicyArn ?? input.OpenIDConnectProviderArn];
+}
+
+function valuesOf(value, key) {
+  if (value === null || typeof value !== "object") return [];
+  return Object.entries(value).flatMap(([name, item]) => (key.test(name) && item ? [item] : valuesOf(item, key)));
+}
+
+const PASSED = /^(roleArn|serviceRole|nodeRole|spotIamFleetRole|(?!target)\w+RoleArn)$/;
+const LINKED = { CreateCluster: "eks", CreateNodegroup: "eks-nodegroup", CreateFargateProfile: "eks-fargate" };
+
+/** What AWS checks beside the call's own action. */
+function implied({ service, operation, input, accountId }, arn, resources) {
+  const roles = operation === "AddRoleToInstanceProfile" ? [input.RoleName] : valuesOf(input, PASSED);
+  const needs = roles
+    .filter((role) => !role.includes("/aws-service-role/"))
+    .map((role) => ["iam:PassRole", role.startsWith("arn:") ? role : arn("iam", `role/${role}`)]);
+
+  const linked = operation === "CreateComputeEnvironment" && !input.serviceRole ? "batch" : LINKED[operation];
+  if (linked)
+    needs.push(["iam:CreateServiceLinkedRole", arn("iam", `role/aws-service-role/${linked}.amazonaws.com/R`)]);
+
+  if (/^(Create|Register)/.test(operation) && (input.tags || input.Tags)) {
+    const action = service === "iam" ? `iam:${operation.replace("Create", "Tag")}` : `${service}:TagResource`;
+    needs.push([action, operation === "CreateCluster" ? arn("eks", `cluster/${input.name}`) : resources[0]]);
+  }
+
+  const cluster = input.eksConfiguration?.eksClusterArn;
+  if (cluster) {
+    const entry = arn("eks", `access-entry/${last(cluster)}/role/${accountId}/AWSServiceRoleForBatch/id`);
+    needs.push(["eks:DescribeCluster", cluster], ["eks:CreateAccessEntry", cluster]);
+    needs.push(
+      ...["DescribeAccessEntry", "AssociateAccessPolicy", "DeleteAccessEntry"].map((it) => [`eks:${it}`, entry]),
+    );
+  }
+  return needs;
+}
+
+/** Every action and resource that IAM would have to allow for a call. */
+function needsOf(call) {
+  const { service, operation, input, region, accountId } = call;
+  const arn = (owner, resource) => `arn:aws:${owner}:${owner === "iam" ? "" : region}:${accountId}:${resource}`;
+  const resourcesOf = { batch: batchResources, eks: eksResources, iam: iamResources }[service];
+  const named = () => (input.resourceArn ? [input.resourceArn] : resourcesOf(call, arn));
+  const resources = UNNARROWED[service].test(operation) ? ["*"] : named();
+  expect(resources[0], `the resource of ${operation}`).toBeDefined();
+  return [...resources.map((resource) => [`${service}:${operation}`, resource]), ...implied(call, arn, resources)];
+}
+
+export function allows(policy, action, resource) {
+  const matches = (pattern) =>
+    new RegExp(`^${pattern.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*")}$`).test(resource);
+  return policy.Statement.some(({ Action, Resource }) => Action.includes(action) && Resource.some(matches));
+}
+
+/** What the policy would refuse of these calls, as "ACTION RESOURCE". */
+export function denials(policy, calls) {
+  const refused = calls.flatMap(needsOf).filter(([action, resource]) => !allows(policy, action, resource));
+  return [...new Set(refused.map((need) => need.join(" ")))];
+}
+
+/** `reconcile policy` for states, as text or an object. */
+export async function policyFor(world, states, ...flags) {
+  const run = await world.run("policy", await world.write(states), ...flags);
+  expect(run.code, run.stderr).toBe(0);
+  return JSON.parse(run.stdout);
+}
