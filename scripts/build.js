@@ -22,6 +22,9 @@ const { metafile } = await build({
   // The SDK is pinned and bundled, so its notice about later releases and Node 20 is not for our users. Setting the
   // variable at run time would also silence the SDK of a program that imports us.
   define: { "process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED": '"true"' },
+  // Less to parse at every start. Names stay, so that a stack trace still reads.
+  minifyWhitespace: true,
+  minifySyntax: true,
   metafile: true,
   logLevel: "warning",
 });

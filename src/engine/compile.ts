@@ -12,6 +12,7 @@ import { sortTopologically } from "./graph.ts";
 import { defaultsReader, readKeywords, splitArguments } from "./keywords.ts";
 import { Linker } from "./links.ts";
 import { compileLookup, LOOKUP_TYPE } from "./lookups.ts";
+import { Scrubber, scrubWords } from "./scrubber.ts";
 import { Mask } from "./secrets.ts";
 import { label, referenced, type State } from "./state.ts";
 
@@ -55,9 +56,12 @@ export function compile(
 /** A message may quote a value, and its code frame shows a whole line. */
 function concealSecrets(states: readonly State[], { all }: Problems): void {
   if (all.length === 0) return;
-  const masks = states.map((state) => new Mask({ state, before: undefined, after: [state.draft], carried: new Set() }));
-  const holding = masks.filter(({ secrets }) => secrets.size > 0);
-  const conceal = (text: string): string => holding.reduce((hidden, mask) => mask.text(hidden), text);
+  const scrubber = new Scrubber();
+  const masks = states.map(
+    (state) => new Mask({ state, before: undefined, after: [state.draft], carried: new Set() }, scrubber),
+  );
+  const secrets = new Set(masks.flatMap((mask) => [...mask.secrets]));
+  const conceal = (text: string): string => scrubWords(scrubber.scrub(text), secrets);
   for (const problem of all) Object.assign(problem, { message: conceal(problem.message), conceal });
 }
 

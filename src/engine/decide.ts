@@ -81,7 +81,10 @@ export function targetOf(type: Definition, declared: Doc, live: Doc | undefined,
   const merged = overlay(fields, type.revisioned || !live ? {} : live, desired);
   const target = type.applicable ? overlay(fields, type.applicable(merged), desired) : merged;
   if (fields.members.tags) target.tags = plannedTags(desired, live, options);
-  const kept = live && writable(fields, { ...live, tags: plannedTags({}, live, { ...options, defaultTags: {} }) });
+  const kept =
+    live &&
+    options.ignoreChanges.length > 0 &&
+    writable(fields, { ...live, tags: plannedTags({}, live, { ...options, defaultTags: {} }) });
   const ignored = options.ignoreChanges.flatMap((pattern) => type.expandPath?.(pattern) ?? [pattern]);
   const final = ignored.reduce<unknown>(
     (value, pattern) => (kept ? keepLive(fields, value, kept, pattern) : value),

@@ -10,6 +10,7 @@ import { order, refuseDanglingUses } from "./order.ts";
 import { Reads } from "./reads.ts";
 import { resolveArguments, type Source } from "./resolve.ts";
 import { addChange, decide, review } from "./review.ts";
+import { Scrubber } from "./scrubber.ts";
 import { type Selection, selector } from "./selection.ts";
 import { readNamesake } from "./stand-in.ts";
 import { addressKey, isIdentified, label, referenced, type State } from "./state.ts";
@@ -39,18 +40,19 @@ export async function plan(states: readonly State[], cloud: Cloud, options: Plan
 }
 
 async function planOnly(states: Set<State>, cloud: Cloud, accounts: Accounts, options: PlanOptions): Promise<Plan> {
-  const secrets = new Set<string>();
+  const scrubber = new Scrubber();
   // A deletion does not wait for the states that it refers to, but still needs their values.
   const needed = [...reachable(states, referenced)];
   const blanks = await Promise.all(
-    needed.map(async (state) => blankStep(state, { aws: await connect(state, cloud), secrets })),
+    needed.map(async (state) => blankStep(state, { aws: await connect(state, cloud), scrubber })),
   );
   for (const step of blanks) if (options.allowReplace && step.state.type.bridge) step.recreate ??= {};
   const reads = new Reads(blanks, accounts);
   const companions = await decideEach(blanks, reads);
   const declared = blanks.filter(({ state, refusals }) => states.has(state) || refusals.size > 0);
   const all = withCompanions(declared, companions);
-  for (const step of all) for (const secret of maskOf(step).distinctiveSecrets()) secrets.add(secret);
+  // Making a mask tells the scrubber of its secrets, which must all be known before anything is shown.
+  for (const step of all) maskOf(step);
 
   const planned = all.filter((step) => !step.unplannedFor);
   planEvictions(planned);

@@ -26,8 +26,9 @@ export interface StateResult {
   errors: string[];
   warnings: string[];
   notes: string[];
-  oldState: Doc | null;
-  newState: Doc | null;
+  /** Made on demand, since most views show only the changes. */
+  oldState(): Doc | null;
+  newState(): Doc | null;
   changes: ResultChange[];
 }
 
@@ -124,8 +125,8 @@ function resultOf(step: Step, after: Doc | undefined, errors: readonly string[] 
     errors: said(errors),
     warnings: said(step.warnings),
     notes: said(step.notes),
-    oldState: shownState(step, decision.live, mask),
-    newState: shownState(step, after, mask),
+    oldState: () => shownState(step, decision.live, mask),
+    newState: () => shownState(step, after, mask),
     changes: decision.changes.map(({ path, old, new: next, impact }) => ({
       path: spellPath(fields, path).map(String),
       old: shownAt(path, old),

@@ -1,15 +1,12 @@
 import { childOf, type Field } from "../schema/field.ts";
 import { EVERY_ITEM, type Pattern } from "../schema/pattern.ts";
-import { looksSecret } from "../schema/secrets.ts";
+import { looksSecret, variablesIn } from "../schema/secrets.ts";
 import { isUnknown } from "../schema/unknown.ts";
 import { asDoc, type Doc, isDoc, isEmpty, mapValues } from "../schema/value.ts";
+import { MASK, type Scrubber, scrubWords } from "./scrubber.ts";
 import type { State } from "./state.ts";
 
-const MASK = "(sensitive)";
 const CHANGED_MASK = "(sensitive, changed)";
-
-/** A shorter secret is hidden where it stands, but not hunted in other values, where it would match by chance. */
-const DISTINCTIVE_LENGTH = 6;
 
 /** One scalar of a resource. */
 interface Leaf {
@@ -39,27 +36,28 @@ export class Mask {
 
   constructor(
     private readonly holding: Holding,
-    /** The secrets of the whole run, which AWS may echo anywhere. */
-    private readonly everybodys: Iterable<string> = [],
+    private readonly scrubber: Scrubber,
   ) {
-    const { before, after, carried } = holding;
+    const { state, before, after, carried } = holding;
+    const isSuspect = (doc: Doc | undefined): boolean =>
+      variablesIn(state.type.fields(), doc).some(({ name }) => looksSecret(name));
+    if (state.keywords.sensitive.length + carried.size === 0 && ![before, ...after].some(isSuspect)) return;
+
     const leaves = [...after, before].map((doc) => this.leavesOf(doc));
     const isCarried = ({ value }: Leaf): boolean => [...carried].some((secret) => String(value).includes(secret));
     for (const leaf of leaves.flat()) if (leaf.isSecret || isCarried(leaf)) this.places.add(leaf.place);
     for (const { place, value } of leaves.flat()) if (this.places.has(place)) this.secrets.add(String(value));
     for (const secret of carried) this.secrets.add(secret);
     for (const { place, value } of leaves.at(-1) ?? []) this.earlier.set(place, String(value));
-  }
-
-  distinctiveSecrets(): string[] {
-    return [...this.secrets].filter((secret) => secret.length >= DISTINCTIVE_LENGTH);
+    for (const secret of this.secrets) scrubber.add(secret);
   }
 
   /** A resource, or some members of one. A secret that differs from the old one says so, or a diff would not show. */
   resource(doc: Doc): Doc {
+    if (this.secrets.size === 0 && this.scrubber.isEmpty) return doc;
     return asDoc(
       this.mapLeaves(doc, ({ value, place, isSecret }) => {
-        if (!isSecret && !this.places.has(place)) return typeof value === "string" ? this.scrub(value, false) : value;
+        if (!isSecret && !this.places.has(place)) return typeof value === "string" ? this.scrubber.scrub(value) : value;
         return (this.earlier.get(place) ?? String(value)) === String(value) ? MASK : CHANGED_MASK;
       }),
     );
@@ -67,17 +65,7 @@ export class Mask {
 
   /** A message of ours or of AWS's. */
   text(message: string): string {
-    return this.scrub(message, true);
-  }
-
-  private scrub(text: string, shortOnesToo: boolean): string {
-    let scrubbed = text;
-    const found = [...this.secrets, ...this.everybodys].flatMap(spellingsOf).filter((secret) => text.includes(secret));
-    for (const secret of found.sort((left, right) => right.length - left.length)) {
-      if (secret.length >= DISTINCTIVE_LENGTH) scrubbed = scrubbed.replaceAll(secret, MASK);
-      else if (shortOnesToo && this.secrets.has(secret)) scrubbed = scrubbed.replace(asWord(secret), MASK);
-    }
-    return scrubbed;
+    return scrubWords(this.scrubber.scrub(message), this.secrets);
   }
 
   private leavesOf(doc: Doc | undefined): Leaf[] {
@@ -129,13 +117,4 @@ function descend(
   }
   if (isEmpty(value) || isUnknown(value)) return value;
   return visit({ value, place, isSecret: patterns.some((pattern) => pattern.length === 0) });
-}
-
-/** As it is, and as JSON or a URL would quote it. */
-function spellingsOf(secret: string): string[] {
-  return [secret, JSON.stringify(secret).slice(1, -1), new URLSearchParams({ "": secret }).toString().slice(1)];
-}
-
-function asWord(secret: string): RegExp {
-  return new RegExp(`(?<!\\w)${secret.replace(/\W/g, "\\$&")}(?!\\w)`, "g");
 }

@@ -5,6 +5,7 @@ import { sortTopologically } from "./graph.ts";
 import { order } from "./order.ts";
 import { Reads } from "./reads.ts";
 import { resolveArguments, type Source } from "./resolve.ts";
+import { Scrubber } from "./scrubber.ts";
 import { referenced, type State } from "./state.ts";
 import { blankStep, plannedOutputs, type Step } from "./step.ts";
 
@@ -14,7 +15,7 @@ import { blankStep, plannedOutputs, type Step } from "./step.ts";
  */
 export async function sketch(states: readonly State[], region?: string): Promise<Step[]> {
   const steps = sortTopologically(states, referenced).sorted.map((state) =>
-    blankStep(state, { aws: offline(state, states, region), secrets: new Set() }),
+    blankStep(state, { aws: offline(state, states, region), scrubber: new Scrubber() }),
   );
   const reads = new Reads(steps, new Accounts());
   const sources = new Map<State, Source>();

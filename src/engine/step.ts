@@ -4,6 +4,7 @@ import { UNKNOWN } from "../schema/unknown.ts";
 import { asDoc, type Doc, isDoc, mapValues } from "../schema/value.ts";
 import { addsRevision, type Decision } from "./decide.ts";
 import type { Keywords } from "./keywords.ts";
+import type { Scrubber } from "./scrubber.ts";
 import { Mask } from "./secrets.ts";
 import { addressKey, resourceIdOf, type State } from "./state.ts";
 
@@ -30,8 +31,7 @@ export interface Step {
   continues?: Step;
   /** The secrets that its references gave it. */
   carried: Set<string>;
-  /** The secrets of the whole run. */
-  secrets: Set<string>;
+  scrubber: Scrubber;
   /** The steps that it waits for. */
   after: Set<Step>;
   /** What its review added to the order. */
@@ -49,7 +49,7 @@ export interface Outputs {
   provisional: boolean;
 }
 
-export function blankStep(state: State, { aws, secrets }: Pick<Step, "aws" | "secrets">): Step {
+export function blankStep(state: State, { aws, scrubber }: Pick<Step, "aws" | "scrubber">): Step {
   return {
     state,
     aws,
@@ -58,7 +58,7 @@ export function blankStep(state: State, { aws, secrets }: Pick<Step, "aws" | "se
     recreate: state.keywords.recreate,
     decision: { action: "none", live: undefined, target: undefined, changes: [] },
     carried: new Set(),
-    secrets,
+    scrubber,
     after: new Set(),
     reviewed: { after: [], completes: [] },
     refusals: new Set(),
@@ -73,8 +73,8 @@ export function keyOfStep({ state, aws, desired }: Step): string {
 }
 
 /** `after` is the resource as it was read back, if it has been. */
-export function maskOf({ state, found, desired, decision, carried, secrets }: Step, after?: Doc): Mask {
-  return new Mask({ state, before: found, after: [desired, decision.target, after], carried }, secrets);
+export function maskOf({ state, found, desired, decision, carried, scrubber }: Step, after?: Doc): Mask {
+  return new Mask({ state, before: found, after: [desired, decision.target, after], carried }, scrubber);
 }
 
 export function conditionOf({ state, found }: Step): Condition | undefined {

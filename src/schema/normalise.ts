@@ -14,6 +14,7 @@ export function tidy(field: Field, value: unknown, around: Surroundings): unknow
 
 /** Whether two values mean the same to AWS. Each is read in its own surroundings. */
 export function sameMeaning(field: Field, left: [unknown, Surroundings], right: [unknown, Surroundings]): boolean {
+  if (left[0] === undefined && right[0] === undefined) return true;
   return stableJson(member(field, ...left, "compare")) === stableJson(member(field, ...right, "compare"));
 }
 

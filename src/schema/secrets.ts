@@ -25,7 +25,7 @@ export interface Variable {
 
 /** Whatever lies in the fields that are marked `variables`, at any depth. */
 export function variablesIn(field: Field | undefined, value: unknown, path: Path = []): Variable[] {
-  if (!field) return [];
+  if (!field || !holdsVariables(field)) return [];
   const children: [string | number, unknown][] = Array.isArray(value)
     ? [...value.entries()]
     : Object.entries(asDoc(value));
@@ -35,4 +35,17 @@ export function variablesIn(field: Field | undefined, value: unknown, path: Path
       ? { name: String(child.name), value: child.value, path }
       : { name: String(step), value: child, path };
   });
+}
+
+const holders = new WeakMap<Field, boolean>();
+
+/** Every state is searched, and most of its fields need not be. */
+function holdsVariables(field: Field): boolean {
+  let holds = holders.get(field);
+  if (holds === undefined) {
+    const children = field.kind === "struct" ? Object.values(field.members) : "item" in field ? [field.item] : [];
+    holds = field.variables === true || children.some(holdsVariables);
+    holders.set(field, holds);
+  }
+  return holds;
 }

@@ -3,7 +3,7 @@ import { type Field, fieldAt } from "./field.ts";
 import { spellingOf } from "./spelling.ts";
 import { suggest } from "./suggest.ts";
 import { isUnknownAt, isUnknownDoc } from "./unknown.ts";
-import { asDoc, asList, isDoc, isEmpty, mapValues, type Path, valueAt } from "./value.ts";
+import { asList, isDoc, isEmpty, mapValues, type Path, valueAt } from "./value.ts";
 
 export interface Violation {
   path: Path;
@@ -96,10 +96,13 @@ export function missingMembers(field: Field, value: unknown, whole: boolean, pat
   }
   if (field.kind !== "struct" || !isDoc(value)) return [];
   const complete = whole || field.whole === true;
-  return Object.entries(field.members).flatMap(([member, inner]): Path[] => {
-    const given = asDoc(value)[member];
-    if (given === undefined) return complete && inner.required ? [[...path, member]] : [];
+  const missing: Path[] = [];
+  for (const [member, inner] of Object.entries(field.members)) {
+    const given = value[member];
+    if (given === undefined && complete && inner.required) missing.push([...path, member]);
     // An optional structure that is given empty is being cleared.
-    return isEmpty(given) && !inner.required ? [] : missingMembers(inner, given, complete, [...path, member]);
-  });
+    else if (inner.required || !isEmpty(given))
+      missing.push(...missingMembers(inner, given, complete, [...path, member]));
+  }
+  return missing;
 }

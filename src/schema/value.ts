@@ -47,12 +47,17 @@ export function mapValues<From, To>(
   record: Readonly<Record<string, From>>,
   convert: (value: From, key: string) => To | undefined,
 ): Record<string, To> {
-  const entries: [string, To][] = [];
-  for (const [key, value] of Object.entries(record)) {
-    const converted = convert(value, key);
-    if (converted !== undefined) entries.push([key, converted]);
+  const mapped: Record<string, To> = {};
+  for (const key of Object.keys(record)) {
+    const value = record[key];
+    const converted = value === undefined ? undefined : convert(value, key);
+    if (converted === undefined) continue;
+    // Users choose keys, and assigning to this one would set the prototype.
+    if (key === "__proto__")
+      Object.defineProperty(mapped, key, { value: converted, enumerable: true, writable: true, configurable: true });
+    else mapped[key] = converted;
   }
-  return Object.fromEntries(entries);
+  return mapped;
 }
 
 /** A copy without the members that are undefined, at any depth. */
@@ -102,5 +107,6 @@ export function sortKeys<Value>(record: Readonly<Record<string, Value>>): Record
 
 /** JSON that is the same for equal values, whatever the order of their keys. */
 export function stableJson(value: unknown): string {
+  if (typeof value !== "object") return JSON.stringify(value) ?? "";
   return JSON.stringify(value, (_, inner: unknown) => (isDoc(inner) ? sortKeys(inner) : inner)) ?? "";
 }
