@@ -1,7 +1,6 @@
 import { createReadStream } from "node:fs";
 import { realpath, stat } from "node:fs/promises";
 import { isAbsolute, relative, resolve } from "node:path";
-import { glob, isDynamicPattern } from "tinyglobby";
 import { messageOf } from "../failure.ts";
 import { LIMITS, MEBIBYTE, TOO_LARGE } from "./limits.ts";
 import type { Problems, Source } from "./problem.ts";
@@ -69,6 +68,7 @@ export async function filesOf(path: string, cwd: string, problems: Problems): Pr
   if (path === STDIN) return [path];
   const found = await stat(resolve(cwd, path)).catch(() => undefined);
   if (found && !found.isDirectory()) return [path];
+  const { glob, isDynamicPattern } = await import("tinyglobby");
   if (!found && !isDynamicPattern(path)) {
     problems.error(undefined, `There is no file or folder ${path}. Check the path.`);
     return [];

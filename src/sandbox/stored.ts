@@ -1,13 +1,13 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { z } from "zod";
+import * as z from "zod/mini";
 import { FORMAT_VERSION, type Snapshot } from "./core/store.ts";
 import { type Sandbox, startSandbox } from "./server.ts";
 
 const SAVE_DELAY_MS = 100;
 
 const versioned = z.object({ format_version: z.number() });
-const row = z.looseObject({ upcoming: z.array(z.looseObject({ at: z.string() })).optional() });
+const row = z.looseObject({ upcoming: z.optional(z.array(z.looseObject({ at: z.string() }))) });
 const collections = z.record(z.string(), z.record(z.string(), row));
 const contents = z.object({
   format_version: z.literal(FORMAT_VERSION),
