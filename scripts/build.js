@@ -15,6 +15,8 @@ const { metafile } = await build({
   platform: "node",
   target: "node20.19",
   mainFields: ["module", "main"],
+  // The same parser as ES modules. The build for Node reads a debugging variable from process.env at every token.
+  alias: { yaml: "./node_modules/yaml/browser/index.js" },
   // Bundled CommonJS libraries still require Node's own modules.
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',

@@ -59,6 +59,7 @@ function isSet({ unordered, keyedBy }: Field, around: Surroundings): boolean {
 }
 
 function inOrder(items: unknown[], keyedBy: string | undefined): unknown[] {
+  if (items.length < 2) return items;
   const distinct = [...new Map(items.map((item) => [stableJson(item), item]))];
   const key = ([json, item]: [string, unknown]): string => (keyedBy ? `${asDoc(item)[keyedBy] ?? ""}\0${json}` : json);
   return sortedBy(distinct, key).map(([, item]) => item);
