@@ -1,18 +1,20 @@
-import { ACCESS_ENTRY, environment, onEks } from "../support/environments.ts";
-import { clusterStack } from "../support/stacks.ts";
-import { lifecycle } from "./suite.ts";
+import { ACCESS_ENTRY, environment } from "../support/environments.ts";
+import { cluster, instanceProfile, onEks } from "./ground.ts";
+import { lifecycle, site } from "./suite.ts";
+
+const JOBS = site.name("jobs");
 
 lifecycle({
   type: ACCESS_ENTRY,
-  given: { ...clusterStack("main"), ...environment("jobs", onEks()) },
-  args: { compute_environment: "jobs", desired_state: "ENABLED", force: true },
-  identity: { compute_environment: "jobs" },
+  given: { ...cluster, ...instanceProfile, ...environment(JOBS, onEks()) },
+  args: { compute_environment: JOBS, desired_state: "ENABLED", force: true },
+  identity: { compute_environment: JOBS },
   updates: {
     "the desired state": { args: { desired_state: "INHERIT_FROM_CLUSTER" }, writes: ["UpdateComputeEnvironment"] },
   },
   drift: (world) =>
     world.batch.updateComputeEnvironment({
-      computeEnvironment: "jobs",
+      computeEnvironment: JOBS,
       eksConfiguration: { accessEntry: { desiredState: "DISABLED" } },
     }),
   hasWaiter: true,

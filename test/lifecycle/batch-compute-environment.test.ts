@@ -1,7 +1,9 @@
-import { ENVIRONMENT, onEc2, onEks, onFargate } from "../support/environments.ts";
-import { clusterStack, roleFor } from "../support/stacks.ts";
-import { lifecycle, SUBJECT, site } from "./suite.ts";
+import { ENVIRONMENT, onFargate } from "../support/environments.ts";
+import { roleFor } from "../support/stacks.ts";
+import { arnOf, cluster, instanceProfile, onEc2, onEks } from "./ground.ts";
+import { lifecycle, SUBJECT, sandboxOnly, site } from "./suite.ts";
 
+const [FLEET, SERVICE, SUCCESSOR] = ["fleet", "service", "successor"].map(site.name);
 const failure = { kind: "compute-environment", status: "INVALID" };
 const update = (args) => ({ args, writes: ["UpdateComputeEnvironment"] });
 const driftTo = (change) => (world) => world.batch.updateComputeEnvironment({ computeEnvironment: SUBJECT, ...change });
@@ -10,6 +12,7 @@ const drift = driftTo({ computeResources: { maxvCpus: 99 } });
 lifecycle({
   type: ENVIRONMENT,
   variant: "Fargate",
+  given: instanceProfile,
   args: onFargate({}, { state: "ENABLED", tags: { team: "data" } }),
   updates: {
     "its size and subnets": update(onFargate({ max_vcpus: 8, subnets: [site.subnets[0]] })),
@@ -25,8 +28,13 @@ lifecycle({
 lifecycle({
   type: ENVIRONMENT,
   variant: "EC2",
+  given: instanceProfile,
   args: onEc2(
-    { desired_vcpus: 2, ec2_key_pair: "ops", launch_template: { launch_template_name: "nodes" }, tags: { a: "b" } },
+    {
+      desired_vcpus: 2,
+      ...sandboxOnly({ ec2_key_pair: "ops", launch_template: { launch_template_name: "nodes" } }),
+      tags: { a: "b" },
+    },
     { update_policy: { job_execution_timeout_minutes: 60 } },
   ),
   updates: {
@@ -43,12 +51,12 @@ lifecycle({
 });
 
 const spot = (resources) =>
-  onEc2({ type: "SPOT", allocation_strategy: null, spot_iam_fleet_role: "${aws.iam.role:fleet:arn}", ...resources });
+  onEc2({ type: "SPOT", allocation_strategy: null, spot_iam_fleet_role: arnOf("aws.iam.role", FLEET), ...resources });
 
 lifecycle({
   type: ENVIRONMENT,
   variant: "Spot",
-  given: roleFor("fleet", "spotfleet.amazonaws.com"),
+  given: { ...instanceProfile, ...roleFor(FLEET, "spotfleet.amazonaws.com") },
   args: { ...spot({ bid_percentage: 60 }), state: "DISABLED" },
   updates: { "its size": update(spot({ max_vcpus: 32 })) },
   replacements: { "another bid under BEST_FIT": spot({ bid_percentage: 80 }) },
@@ -58,7 +66,7 @@ lifecycle({
 lifecycle({
   type: ENVIRONMENT,
   variant: "EKS",
-  given: clusterStack("main"),
+  given: { ...cluster, ...instanceProfile },
   args: onEks("ENABLED"),
   updates: { "the access entry": update(onEks("DISABLED")) },
   replacements: { "another namespace": onEks("ENABLED", { namespace: "jobs" }) },
@@ -68,9 +76,9 @@ lifecycle({
 lifecycle({
   type: ENVIRONMENT,
   variant: "unmanaged",
-  given: { ...roleFor("service", "batch.amazonaws.com"), ...roleFor("successor", "batch.amazonaws.com") },
-  args: { type: "UNMANAGED", service_role: "${aws.iam.role:service:arn}", unmanaged_vcpus: 8 },
-  updates: { "its size and role": update({ unmanaged_vcpus: 16, service_role: "successor" }) },
+  given: { ...roleFor(SERVICE, "batch.amazonaws.com"), ...roleFor(SUCCESSOR, "batch.amazonaws.com") },
+  args: { type: "UNMANAGED", service_role: arnOf("aws.iam.role", SERVICE), unmanaged_vcpus: 8 },
+  updates: { "its size and role": update({ unmanaged_vcpus: 16, service_role: SUCCESSOR }) },
   replacements: { "being managed": { ...onFargate(), unmanaged_vcpus: null } },
   drift: driftTo({ unmanagedvCpus: 99 }),
 });

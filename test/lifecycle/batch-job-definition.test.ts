@@ -9,10 +9,12 @@ import {
   size,
 } from "../support/job-definitions.ts";
 import { roleFor } from "../support/stacks.ts";
-import { lifecycle } from "./suite.ts";
+import { arnOf } from "./ground.ts";
+import { lifecycle, site } from "./suite.ts";
 
-const given = roleFor("execution", "ecs-tasks.amazonaws.com");
-const role = "${aws.iam.role:execution:arn}";
+const EXECUTION = site.name("execution");
+const given = roleFor(EXECUTION, "ecs-tasks.amazonaws.com");
+const role = arnOf("aws.iam.role", EXECUTION);
 const revision = (args) => ({ args, writes: ["RegisterJobDefinition"] });
 const common = {
   type: JOB_DEFINITION,

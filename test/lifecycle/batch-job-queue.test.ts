@@ -1,32 +1,34 @@
-import { environment, onEc2 } from "../support/environments.ts";
+import { ENVIRONMENT, environment } from "../support/environments.ts";
 import { fargateEnvironments, over, QUEUE, SCHEDULING_POLICY } from "../support/queues.ts";
 import { present } from "../support/world.ts";
-import { lifecycle, SUBJECT } from "./suite.ts";
+import { arnOf, instanceProfile, onEc2 } from "./ground.ts";
+import { lifecycle, SUBJECT, site } from "./suite.ts";
 
+const [A, B, METAL, FAIR, FAIRER] = ["a", "b", "metal", "fair", "fairer"].map(site.name);
 const update = (args) => ({ args, writes: ["UpdateJobQueue"] });
 const drift = (world) => world.batch.updateJobQueue({ jobQueue: SUBJECT, priority: 99 });
 const limit = (reason) => ({ reason, state: "RUNNABLE", max_time_seconds: 600, action: "CANCEL" });
-const policies = { ...present(SCHEDULING_POLICY, "fair"), ...present(SCHEDULING_POLICY, "fairer") };
+const policies = { ...present(SCHEDULING_POLICY, FAIR), ...present(SCHEDULING_POLICY, FAIRER) };
 
 lifecycle({
   type: QUEUE,
   variant: "first in, first out",
-  given: { ...fargateEnvironments("a", "b"), ...environment("metal", onEc2()), ...policies },
+  given: { ...fargateEnvironments(A, B), ...instanceProfile, ...environment(METAL, onEc2()), ...policies },
   args: {
     priority: 1,
-    ...over("a", "${aws.batch.compute_environment:b:arn}"),
+    ...over(A, arnOf(ENVIRONMENT, B)),
     job_state_time_limit_actions: [limit("MISCONFIGURATION:JOB_RESOURCE_REQUIREMENT")],
     tags: { team: "data" },
   },
   updates: {
     "its priority and state": update({ priority: 0, state: "DISABLED" }),
-    "the order of its environments": update(over("b", "a")),
+    "the order of its environments": update(over(B, A)),
     "to no time limits": update({ job_state_time_limit_actions: [] }),
     tags: { args: { tags: { tier: "gold" } }, writes: ["UntagResource", "TagResource"] },
   },
   replacements: {
-    "a first scheduling policy": { scheduling_policy_arn: "fair" },
-    "another type": { job_queue_type: "ECS", ...over("metal") },
+    "a first scheduling policy": { scheduling_policy_arn: FAIR },
+    "another type": { job_queue_type: "ECS", ...over(METAL) },
   },
   drift,
   failure: { kind: "job-queue", status: "INVALID" },
@@ -35,14 +37,14 @@ lifecycle({
 lifecycle({
   type: QUEUE,
   variant: "fair share",
-  given: { ...fargateEnvironments("a"), ...policies },
+  given: { ...fargateEnvironments(A), ...policies },
   args: {
     priority: 0,
     state: "DISABLED",
-    ...over("a"),
-    scheduling_policy_arn: "${aws.batch.scheduling_policy:fair:arn}",
+    ...over(A),
+    scheduling_policy_arn: arnOf(SCHEDULING_POLICY, FAIR),
   },
-  updates: { "its policy": update({ scheduling_policy_arn: "fairer" }) },
+  updates: { "its policy": update({ scheduling_policy_arn: FAIRER }) },
   replacements: { "no policy": { scheduling_policy_arn: "" } },
   drift,
 });

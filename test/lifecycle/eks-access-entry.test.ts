@@ -1,10 +1,10 @@
 import { ENTRY, roleArn } from "../support/access.ts";
-import { clusterStack, roleFor } from "../support/stacks.ts";
+import { roleFor } from "../support/stacks.ts";
+import { CLUSTER, cluster } from "./ground.ts";
 import { lifecycle, site } from "./suite.ts";
 
-const CLUSTER = site.name("main");
 const ROLE = site.name("visitor");
-const given = { ...clusterStack(CLUSTER), ...roleFor(ROLE, "ec2.amazonaws.com") };
+const given = { ...cluster, ...roleFor(ROLE, "ec2.amazonaws.com") };
 const identity = { cluster_name: CLUSTER, principal_arn: roleArn(ROLE) };
 const key = { clusterName: CLUSTER, principalArn: roleArn(ROLE) };
 

@@ -1,8 +1,7 @@
-import { environment, onEks } from "../support/environments.ts";
-import { clusterStack } from "../support/stacks.ts";
+import { environment } from "../support/environments.ts";
+import { CLUSTER, cluster, instanceProfile, onEks } from "./ground.ts";
 import { lifecycle, site } from "./suite.ts";
 
-const CLUSTER = site.name("main");
 const identity = {
   cluster_name: CLUSTER,
   principal_arn: `arn:aws:iam::${site.account}:role/aws-service-role/batch.amazonaws.com/AWSServiceRoleForBatch`,
@@ -11,7 +10,7 @@ const identity = {
 
 lifecycle({
   type: "aws.eks.access_policy_association",
-  given: { ...clusterStack(CLUSTER), ...environment(site.name("analytics"), onEks("ENABLED", { cluster: CLUSTER })) },
+  given: { ...cluster, ...instanceProfile, ...environment(site.name("analytics"), onEks("ENABLED")) },
   args: { ...identity, access_scope: { type: "namespace", namespaces: ["batch", "adhoc"] } },
   identity,
   updates: {

@@ -1,5 +1,5 @@
 import { clusterStack } from "../support/stacks.ts";
-import { lifecycle, SUBJECT, site } from "./suite.ts";
+import { lifecycle, SUBJECT, sandboxOnly, site } from "./suite.ts";
 
 const { [SUBJECT]: state, ...given } = clusterStack(SUBJECT, "CONFIG_MAP", {
   version: "1.33",
@@ -9,6 +9,7 @@ const { [SUBJECT]: state, ...given } = clusterStack(SUBJECT, "CONFIG_MAP", {
   tags: { team: "data", stage: "test" },
 });
 
+const key_arn = `arn:aws:kms:${site.region}:${site.account}:key/${site.name("secrets")}`;
 const config = (args) => ({ args, writes: ["UpdateClusterConfig"] });
 const vpc = (members) => config({ resources_vpc_config: { subnet_ids: [...site.subnets], ...members } });
 
@@ -28,15 +29,17 @@ lifecycle({
       writes: ["UpdateClusterConfig", "UpdateClusterConfig"],
     },
     "its version by two steps": { args: { version: "1.35" }, writes: ["UpdateClusterVersion", "UpdateClusterVersion"] },
-    "its encryption": {
-      args: { encryption_config: [{ provider: { key_arn: `arn:aws:kms:${site.region}:${site.account}:key/1234` } }] },
-      writes: ["AssociateEncryptionConfig"],
-    },
+    ...sandboxOnly({
+      "its encryption": {
+        args: { encryption_config: [{ provider: { key_arn } }] },
+        writes: ["AssociateEncryptionConfig"],
+      },
+      "its subnets": vpc({ subnet_ids: [...site.subnets, "subnet-2a3b4c5d"] }),
+    }),
     "its logging": config({ logging: { cluster_logging: [{ types: ["audit", "scheduler"], enabled: true }] } }),
     "cleared logging": config({ logging: { cluster_logging: [] } }),
     "its endpoints": vpc({ endpoint_public_access: false, endpoint_private_access: true }),
     "its public ranges": vpc({ public_access_cidrs: ["203.0.113.0/24"] }),
-    "its subnets": vpc({ subnet_ids: [...site.subnets, "subnet-2a3b4c5d"] }),
     "its security groups": vpc({ security_group_ids: [site.securityGroup] }),
     "its egress mode": vpc({ control_plane_egress_mode: "CUSTOMER_ROUTED" }),
     "its upgrade policy": config({ upgrade_policy: { support_type: "EXTENDED" } }),

@@ -1,14 +1,14 @@
-import { clusterStack, roleFor } from "../support/stacks.ts";
+import { roleFor } from "../support/stacks.ts";
+import { CLUSTER, cluster } from "./ground.ts";
 import { lifecycle, site } from "./suite.ts";
 
-const CLUSTER = site.name("main");
 const PODS = site.name("pods");
 const OTHER_PODS = site.name("other-pods");
 
 lifecycle({
   type: "aws.eks.fargate_profile",
   given: {
-    ...clusterStack(CLUSTER),
+    ...cluster,
     ...roleFor(PODS, "eks-fargate-pods.amazonaws.com"),
     ...roleFor(OTHER_PODS, "eks-fargate-pods.amazonaws.com"),
   },

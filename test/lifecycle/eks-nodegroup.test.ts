@@ -1,14 +1,15 @@
-import { groupArgs, NODEGROUP, nodeHost } from "../support/nodegroups.ts";
-import { lifecycle, SUBJECT, site } from "./suite.ts";
+import { NODEGROUP } from "../support/nodegroups.ts";
+import { CLUSTER, cluster, groupArgs, nodeRole } from "./ground.ts";
+import { lifecycle, SUBJECT, sandboxOnly, site } from "./suite.ts";
 
 const config = (args) => ({ args, writes: ["UpdateNodegroupConfig"] });
 const common = {
   type: NODEGROUP,
-  given: nodeHost(),
-  identity: { cluster_name: "main" },
+  given: { ...cluster, ...nodeRole },
+  identity: { cluster_name: CLUSTER },
   drift: (world) =>
     world.eks.updateNodegroupConfig({
-      clusterName: "main",
+      clusterName: CLUSTER,
       nodegroupName: SUBJECT,
       labels: { addOrUpdateLabels: { tier: "other", extra: "yes" } },
     }),
@@ -20,7 +21,7 @@ lifecycle({
     version: "1.33",
     scaling_config: { min_size: 1, max_size: 3, desired_size: 2 },
     instance_types: ["m6i.large", "c6i.large"],
-    remote_access: { ec2_ssh_key: "ops", source_security_groups: [site.securityGroup] },
+    ...sandboxOnly({ remote_access: { ec2_ssh_key: "ops", source_security_groups: [site.securityGroup] } }),
     labels: { tier: "batch", team: "data" },
     taints: [
       { key: "batch", value: "yes", effect: "NO_SCHEDULE" },
@@ -41,33 +42,44 @@ lifecycle({
     "cleared update and repair settings": config({ update_config: {}, node_repair_config: {} }),
     "its repair limits": config({ node_repair_config: { max_parallel_nodes_repaired_percentage: 10 } }),
     "its warm pool": config({ warm_pool_config: { enabled: true, min_size: 1 } }),
-    "its release and labels": {
-      args: { release_version: "1.33.10-20261215", labels: { tier: "web" } },
-      writes: ["UpdateNodegroupVersion", "UpdateNodegroupConfig"],
-    },
+    ...sandboxOnly({
+      "its release and labels": {
+        args: { release_version: "1.33.10-20261215", labels: { tier: "web" } },
+        writes: ["UpdateNodegroupVersion", "UpdateNodegroupConfig"],
+      },
+    }),
   },
   replacements: {
     "other instance types": { instance_types: ["r6i.large"] },
     "another AMI type": { ami_type: "BOTTLEROCKET_x86_64" },
-    "no remote access": { remote_access: {} },
-    "a launch template": { remote_access: {}, launch_template: { name: "nodes" }, ami_type: "AL2023_x86_64_STANDARD" },
+    ...sandboxOnly({
+      "no remote access": { remote_access: {} },
+      "a launch template": {
+        remote_access: {},
+        launch_template: { name: "nodes" },
+        ami_type: "AL2023_x86_64_STANDARD",
+      },
+    }),
   },
   failure: { kind: "nodegroup", status: "CREATE_FAILED" },
 });
 
-lifecycle({
-  ...common,
-  variant: "custom AMI",
-  args: groupArgs({
-    launch_template: { name: "custom-ami", version: "1" },
-    ami_type: "CUSTOM",
-    labels: { tier: "batch" },
-  }),
-  updates: {
-    "its template's version": {
-      args: { launch_template: { name: "custom-ami", version: "2" } },
-      writes: ["UpdateNodegroupVersion"],
+// Launch templates are EC2's, which a live run cannot make.
+if (!site.isLive) {
+  lifecycle({
+    ...common,
+    variant: "custom AMI",
+    args: groupArgs({
+      launch_template: { name: "custom-ami", version: "1" },
+      ami_type: "CUSTOM",
+      labels: { tier: "batch" },
+    }),
+    updates: {
+      "its template's version": {
+        args: { launch_template: { name: "custom-ami", version: "2" } },
+        writes: ["UpdateNodegroupVersion"],
+      },
     },
-  },
-  replacements: { "another template": { launch_template: { name: "custom-ami-gpu" } } },
-});
+    replacements: { "another template": { launch_template: { name: "custom-ami-gpu" } } },
+  });
+}

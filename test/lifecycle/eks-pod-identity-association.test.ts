@@ -1,19 +1,23 @@
-import { POD_IDENTITY, podRole, READ_ONLY, roleArn, WORKLOAD_IDENTITY } from "../support/access.ts";
-import { clusterStack } from "../support/stacks.ts";
-import { lifecycle, site } from "./suite.ts";
+import { POD_IDENTITY, podRole, READ_ONLY, roleArn } from "../support/access.ts";
+import { CLUSTER, cluster } from "./ground.ts";
+import { lifecycle, sandboxOnly, site } from "./suite.ts";
 
-const CLUSTER = site.name("main");
 const [READER, WRITER] = [site.name("reader"), site.name("writer")];
 const identity = { cluster_name: CLUSTER, namespace: "web", service_account: "api" };
 const writes = ["UpdatePodIdentityAssociation"];
+const workload_identity_config = {
+  enabled: true,
+  template_arn: `arn:aws:iam::${site.account}:workload-identity-template/${site.name("pods")}`,
+  provider_arn: `arn:aws:iam::${site.account}:workload-identity-provider/${site.name("main")}`,
+};
 
 lifecycle({
   type: POD_IDENTITY,
-  given: { ...clusterStack(CLUSTER), ...podRole(READER), ...podRole(WRITER) },
+  given: { ...cluster, ...podRole(READER), ...podRole(WRITER) },
   args: {
     ...identity,
     role_arn: roleArn(READER),
-    target_role_arn: "arn:aws:iam::210987654321:role/lake",
+    target_role_arn: site.isLive ? roleArn(WRITER) : `arn:aws:iam::210987654321:role/${site.name("lake")}`,
     disable_session_tags: true,
     policy: READ_ONLY,
     tags: { team: "web" },
@@ -27,10 +31,9 @@ lifecycle({
       writes,
     },
     "from a policy to session tags": { args: { policy: {}, disable_session_tags: false }, writes },
-    "from a target role to workload identity": {
-      args: { target_role_arn: "", workload_identity_config: WORKLOAD_IDENTITY },
-      writes,
-    },
+    ...sandboxOnly({
+      "from a target role to workload identity": { args: { target_role_arn: "", workload_identity_config }, writes },
+    }),
     "its tags": { args: { tags: { owner: "ops" } }, writes: ["UntagResource", "TagResource"] },
   },
   drift: (world, live) =>

@@ -1,4 +1,4 @@
-import { lifecycle, site } from "./suite.ts";
+import { lifecycle, sandboxOnly, site } from "./suite.ts";
 
 const url = `https://issuer.example.com/${site.name("tenant")}`;
 
@@ -13,7 +13,7 @@ lifecycle({
       subject_type_value: "user",
       key_definition_list: [{ source_key: "email", target_key: "mail" }],
     },
-    identity_center_instance_arn: "arn:aws:sso:::instance/ssoins-0123456789abcdef",
+    ...sandboxOnly({ identity_center_instance_arn: "arn:aws:sso:::instance/ssoins-0123456789abcdef" }),
     tags: { team: "data", stage: "test" },
   },
   identity: { url },

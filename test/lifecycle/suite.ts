@@ -1,15 +1,10 @@
 import { describe, expect } from "vitest";
 import { denials, policyFor } from "../support/iam-judge.ts";
-import { ACCOUNT, absent, present, REGION, test } from "../support/world.ts";
+import { site } from "../support/site.ts";
+import { absent, createWorld, present } from "../support/world.ts";
+import { testFrom } from "./start.ts";
 
-/** Where a case runs. Cases take every account detail and name from here. */
-export const site = {
-  account: ACCOUNT,
-  region: REGION,
-  subnets: ["subnet-0a1b2c3d", "subnet-1a2b3c4d"],
-  securityGroup: "sg-0a1b2c3d",
-  name: (base) => base,
-};
+export { sandboxOnly, site } from "../support/site.ts";
 
 export interface LifecycleCase {
   type: string;
@@ -35,10 +30,17 @@ export interface LifecycleCase {
 /** The state's id, and so the resource's name. */
 export const SUBJECT = site.name("subject");
 
+const typesSeen = new Set<string>();
+
 /** What every resource type promises. */
 export function lifecycle({ type, variant, given = {}, args, identity = {}, ...kit }: LifecycleCase) {
   const stack = (edits = {}) => ({ ...given, ...present(type, SUBJECT, { ...args, ...edits }) });
   const removal = { ...given, ...absent(type, SUBJECT, identity) };
+  const isFirstOfType = !typesSeen.has(type);
+  typesSeen.add(type);
+  const fromNothing = testFrom();
+  const fromGiven = testFrom(given);
+  const fromStack = testFrom(stack());
 
   /** Plans, applies and reruns, and checks that the plan was the truth and that `reconcile policy` allows it all. */
   async function converge(world, states, action) {
@@ -57,7 +59,7 @@ export function lifecycle({ type, variant, given = {}, args, identity = {}, ...k
   }
 
   describe(variant ? `${type} (${variant})` : type, () => {
-    test("is created as planned, then left alone", async ({ world }) => {
+    fromNothing("is created as planned, then left alone", async ({ world }) => {
       const { states } = await converge(world, stack(), "create");
       expect(states[SUBJECT]).toMatchObject({
         result: true,
@@ -67,16 +69,14 @@ export function lifecycle({ type, variant, given = {}, args, identity = {}, ...k
     });
 
     for (const [what, update] of Object.entries(kit.updates)) {
-      test(`updates ${what} in place`, async ({ world }) => {
-        await world.given(stack());
+      fromStack(`updates ${what} in place`, async ({ world }) => {
         const run = await converge(world, stack(update.args), "update");
         expect(run.wrote).toEqual(update.writes);
       });
     }
 
     for (const [what, edits] of Object.entries(kit.replacements ?? {})) {
-      test(`is replaced for ${what}, and only with consent`, async ({ world }) => {
-        await world.given(stack());
+      fromStack(`is replaced for ${what}, and only with consent`, async ({ world }) => {
         const refused = await world.apply(stack(edits));
         expect(refused).toMatchObject({ code: 1, writes: [] });
         expect(refused.said(SUBJECT)).toContain("recreate_on_update");
@@ -84,8 +84,8 @@ export function lifecycle({ type, variant, given = {}, args, identity = {}, ...k
       });
     }
 
-    test("has drift repaired", async ({ world }) => {
-      const { states } = await world.given(stack());
+    fromStack("has drift repaired", async ({ world }) => {
+      const { states } = await world.plan(stack());
       const before = await world.describe(type);
       await kit.drift(world, states[SUBJECT].new_state);
       expect(await world.describe(type)).not.toBe(before);
@@ -93,23 +93,26 @@ export function lifecycle({ type, variant, given = {}, args, identity = {}, ...k
       expect(await world.describe(type)).toBe(before);
     });
 
-    test("round-trips through describe", async ({ world, elsewhere }) => {
-      await world.given(stack());
+    fromStack("round-trips through describe", async ({ world, onTestFinished }) => {
       expect(await world.describe(type)).toContain(`${type}.present`);
       const exported = await world.describe();
       await world.expectSettled(exported);
+      if (site.isLive) return;
+      const elsewhere = await createWorld();
+      onTestFinished(elsewhere.close);
       await elsewhere.given(exported);
       expect(await elsewhere.describe()).toBe(exported);
     });
 
-    test("is deleted as planned, and deleting again writes nothing", async ({ world }) => {
-      await world.given(stack());
+    fromStack("is deleted as planned, and deleting again writes nothing", async ({ world }) => {
       const { states } = await converge(world, removal, "delete");
       expect(states[SUBJECT].new_state).toBeNull();
     });
 
-    test("is not taken for missing when reading is denied", async ({ world }) => {
-      await world.given(stack());
+    // The rest need a sandbox that can be told to go wrong, and hold for a type whatever its variant.
+    if (site.isLive || !isFirstOfType) return;
+
+    fromStack("is not taken for missing when reading is denied", async ({ world }) => {
       deny(world, (call) => !call.write && call.service !== "sts");
       for (const states of [stack(), removal]) {
         const run = await world.apply(states);
@@ -119,8 +122,7 @@ export function lifecycle({ type, variant, given = {}, args, identity = {}, ...k
       }
     });
 
-    test("fails when writing is denied", async ({ world }) => {
-      await world.given(given);
+    fromGiven("fails when writing is denied", async ({ world }) => {
       deny(world, (call) => call.write);
       const run = await world.apply(stack());
       expect(run.code).toBe(1);
@@ -128,8 +130,7 @@ export function lifecycle({ type, variant, given = {}, args, identity = {}, ...k
     });
 
     if (kit.failure || kit.hasWaiter) {
-      test("fails with the last status when the wait runs out", async ({ world }) => {
-        await world.given(given);
+      fromGiven("fails with the last status when the wait runs out", async ({ world }) => {
         world.sandbox.settings.transitionMs = 600_000;
         const wait = { delay: 0.01, max_attempts: 3 };
         const run = await world.apply(stack({ timeout: { create: wait, update: wait } }));
@@ -139,9 +140,8 @@ export function lifecycle({ type, variant, given = {}, args, identity = {}, ...k
     }
 
     if (kit.failure) {
-      test("fails with AWS's reason when it comes up broken, and again on a rerun", async ({ world }) => {
+      fromGiven("fails with AWS's reason when it comes up broken, and again on a rerun", async ({ world }) => {
         const { kind, status, name = SUBJECT } = kit.failure;
-        await world.given(given);
         world.sandbox.backstage.failNext(kind, name, status, "the moon is in the wrong phase");
         for (const run of [await world.apply(stack()), await world.apply(stack())]) {
           expect(run.code).toBe(1);

@@ -1,4 +1,4 @@
-import { site } from "../lifecycle/suite.ts";
+import { site } from "./site.ts";
 import { present } from "./world.ts";
 
 export const ENTRY = "aws.eks.access_entry";

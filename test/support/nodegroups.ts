@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { site } from "../lifecycle/suite.ts";
+import { site } from "./site.ts";
 import { clusterStack, roleFor } from "./stacks.ts";
 import { present } from "./world.ts";
 

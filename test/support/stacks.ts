@@ -1,4 +1,4 @@
-import { site } from "../lifecycle/suite.ts";
+import { site } from "./site.ts";
 import { present } from "./world.ts";
 
 /** Lets one AWS service, such as `eks.amazonaws.com`, assume a role. */

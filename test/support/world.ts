@@ -20,12 +20,21 @@ export const absent = (type, id, args = {}) => ({ [id]: { [`${type}.absent`]: ar
 /** An empty account, a scratch folder, and the command line pointed at both. */
 export async function createWorld(sandboxOptions = {}) {
   const sandbox = await startSandbox({ transitionMs: 0, recordCalls: true, ...sandboxOptions });
+  const world = await worldAt({
+    flags: ["--endpoint-url", sandbox.url],
+    clientConfig: { endpoint: sandbox.url, region: REGION },
+    calls: sandbox.calls,
+    onClose: sandbox.close,
+  });
+  return Object.assign(world, { sandbox });
+}
+
+/** A world on the account that `flags` and `clientConfig` lead to. `calls` is where its calls get recorded. */
+export async function worldAt({ flags: globalFlags, clientConfig, calls: recorded, onClose = async () => {} }) {
   const folder = await mkdtemp(join(tmpdir(), "reconcile-"));
-  const clientConfig = { endpoint: sandbox.url, region: REGION };
   let files = 0;
 
   const world = {
-    sandbox,
     folder,
     // AWS as somebody else uses it, behind the product's back.
     batch: new Batch(clientConfig),
@@ -45,8 +54,8 @@ export async function createWorld(sandboxOptions = {}) {
       const { stdin = "", input, signal, ...host } = typeof args.at(-1) === "object" ? args.pop() : {};
       const output = { stdout: "", stderr: "" };
       const stream = (name) => ({ write: (text) => (output[name] += text) });
-      const firstCall = sandbox.calls.length;
-      const code = await main(["--endpoint-url", sandbox.url, ...args], {
+      const firstCall = recorded.length;
+      const code = await main([...globalFlags, ...args], {
         cwd: folder,
         stdin: input ?? Readable.from([Buffer.from(stdin)]),
         stdout: stream("stdout"),
@@ -54,7 +63,7 @@ export async function createWorld(sandboxOptions = {}) {
         signal: signal ?? new AbortController().signal,
         ...host,
       });
-      const calls = sandbox.calls.slice(firstCall);
+      const calls = recorded.slice(firstCall);
       const writes = calls.filter((call) => call.write);
       return {
         code,
@@ -115,7 +124,7 @@ export async function createWorld(sandboxOptions = {}) {
 
     async close() {
       for (const client of [world.batch, world.eks, world.iam]) client.destroy();
-      await sandbox.close();
+      await onClose();
       await rm(folder, { recursive: true, force: true });
     },
   };

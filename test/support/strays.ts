@@ -1,0 +1,23 @@
+import { site } from "./site.ts";
+
+/** An add-on's name is AWS's, and its cluster says whose it is. */
+const NAMES_THE_TARGET = /^(?!addonName)(\w*name|url|jobQueue|jobDefinition|consumableResource)$/i;
+const NAMES_ANYWHERE = /^(computeEnvironment|(instance|service|node|spotIamFleet)Role)$/;
+const OWNED_BY_AWS = /^arn:[^:]+:[^:]+:[^:]*:(aws)?:|:role\/aws-service-role\//;
+
+function namesIn(value, key = "", depth = 0) {
+  if (value !== null && typeof value === "object") {
+    return Object.entries(value).flatMap(([member, item]) => namesIn(item, member, depth + 1));
+  }
+  if (typeof value !== "string" || value === "") return [];
+  const isTarget = depth === 1 && key !== "username" && NAMES_THE_TARGET.test(key);
+  return isTarget || NAMES_ANYWHERE.test(key) || value.startsWith("arn:") ? [value] : [];
+}
+
+/** What a write names that is not this run's, as "OPERATION NAME". It may mention AWS's own beside one of the run's. */
+export function straysOf({ operation, input, write }) {
+  if (!write) return [];
+  const names = namesIn(input).filter((name) => !OWNED_BY_AWS.test(name));
+  if (names.length === 0) return [`${operation} of nothing with the prefix`];
+  return names.filter((name) => !`/${name}`.includes(`/${site.prefix}`)).map((name) => `${operation} ${name}`);
+}
