@@ -14,6 +14,7 @@ const SAVED_PLAN = z.record(
     result: z.boolean(),
     action: z.string(),
     changes: z.unknown(),
+    comment: z.array(z.string()),
     account_id: z.string(),
     region: z.string(),
     format_version: z.number(),
@@ -25,6 +26,7 @@ export type SavedPlan = z.infer<typeof SAVED_PLAN>;
 const HOW = "Save one with apply --test --output json.";
 
 export async function readSavedPlan(file: string, cwd: string): Promise<SavedPlan> {
+  if (file === "") throw new Failure(`--expect-plan names no file. ${HOW}`);
   const data: unknown = await readFile(resolve(cwd, file))
     .then((bytes) => JSON.parse(new TextDecoder().decode(bytes)))
     .catch((error: unknown) => {
@@ -63,11 +65,23 @@ export function holdToPlan(saved: SavedPlan, results: readonly StateResult[], fi
       }
     }
   }
+  moved.push(...results.flatMap((result) => newHazards(result, saved)));
   if (moved.length === 0) return [...masked];
   const lines = moved.map((line) => `  ${line}`);
   throw new Failure(
     [`The plan is no longer the one in ${file}, so nothing was written. Plan and review again.`, ...lines].join("\n"),
   );
+}
+
+/** What a deletion takes along shows only as a warning, and may have grown since the review. */
+function newHazards({ type, id, action, warnings }: StateResult, saved: SavedPlan): string[] {
+  if (action !== "delete" && action !== "replace") return [];
+  const [, reviewed] = Object.entries(saved).find(([key]) => key.startsWith(`${type}_|-${id}_|-`)) ?? [];
+  // One that begins with a place in a file is about the file, whose path may differ between machines.
+  const hazards = warnings.filter((warning) => !/^.+?:\d+:\d+: /.test(warning));
+  return hazards
+    .filter((hazard) => reviewed?.comment.includes(hazard) === false)
+    .map((hazard) => `${type} '${id}' has a new warning: ${hazard}`);
 }
 
 function inWords(action: string): string {

@@ -44,6 +44,7 @@ function stateOf({ type, id, function: wanted, spec }: Companion, parent: State)
     draft: spec,
     links: new Map(),
     requires: [],
+    secretParams: parent.secretParams,
     goesWith: parent,
   };
 }

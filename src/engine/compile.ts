@@ -30,12 +30,12 @@ export function compile(
   reportForeign([...foreign], problems);
 
   for (const declaration of declarations) {
-    const { id, at } = declaration;
+    const { id, at, secretParams = [] } = declaration;
     const typed = foreign.has(declaration) ? undefined : withType(declaration, types, problems);
     if (!typed) continue;
     const parts = splitArguments(typed.arguments, typed.type.fields());
     const keywords = readKeywords(parts.keywords, defaultsOf(declaration), typed.type.fields(), problems);
-    const written = { ...typed, id: id.text, idNode: id, at, arguments: parts.arguments };
+    const written = { ...typed, id: id.text, idNode: id, at, secretParams, arguments: parts.arguments };
     const draft = bind(written, () => UNKNOWN);
     problems.all.push(...draft.problems.all);
     requisitesOf.set({ ...written, keywords, draft: draft.spec, links: new Map(), requires: [] }, parts.requisites);

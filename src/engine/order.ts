@@ -105,7 +105,7 @@ function completedKeys(step: Step): string[] {
 }
 
 /** What the step's resources use before the run. */
-function heldKeys(step: Step): string[] {
+export function heldKeys(step: Step): string[] {
   return [step.decision.live, standInOf(step)].flatMap((spec) => usedKeys(step, spec));
 }
 

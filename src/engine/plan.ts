@@ -11,7 +11,7 @@ import { Reads } from "./reads.ts";
 import { resolveArguments, type Source } from "./resolve.ts";
 import { addChange, decide, review } from "./review.ts";
 import { Scrubber } from "./scrubber.ts";
-import { type Selection, selector } from "./selection.ts";
+import { refuseCollateral, type Selection, selector } from "./selection.ts";
 import { readNamesake } from "./stand-in.ts";
 import { addressKey, isIdentified, label, referenced, type State } from "./state.ts";
 import { blankStep, conditionOf, explainCondition, keyOfStep, maskOf, plannedOutputs, type Step } from "./step.ts";
@@ -35,8 +35,11 @@ export async function plan(states: readonly State[], cloud: Cloud, options: Plan
   const select = selector(states, options);
   const accounts = new Accounts();
   const whole = await planOnly(new Set(states), cloud, accounts, options);
-  // The gate judges the account as the run will leave it, so what is left out must be planned away. AWS is not asked twice.
-  return select ? planOnly(select(whole.steps), cloud, accounts, options) : whole;
+  if (!select) return whole;
+  // The gate judges the account as the run will leave it, so the selection is planned by itself. AWS is not asked twice.
+  const narrowed = await planOnly(select(whole.steps), cloud, accounts, options);
+  refuseCollateral(narrowed.steps, whole.steps);
+  return narrowed;
 }
 
 async function planOnly(states: Set<State>, cloud: Cloud, accounts: Accounts, options: PlanOptions): Promise<Plan> {
@@ -112,7 +115,9 @@ async function connect({ keywords: { target }, at }: State, cloud: Cloud): Promi
   if (target.accountId === undefined || target.accountId === aws.accountId) return aws;
   throw new Failure(
     `${at.source.name} is for account ${target.accountId}, but these credentials are for ${aws.accountId}. ` +
-      "Choose others with --profile, change DEFAULTS.account_id, or try --sandbox.",
+      (target.profile
+        ? `Correct acct_profile: ${target.profile}, or move the states of each account to a file of their own.`
+        : "Choose others with --profile, change DEFAULTS.account_id, or try --sandbox."),
   );
 }
 

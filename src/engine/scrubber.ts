@@ -1,7 +1,6 @@
-export const MASK = "(sensitive)";
+import { DISTINCTIVE_LENGTH } from "../schema/secrets.ts";
 
-/** A shorter secret is hidden where it stands, but not hunted in other values, where it would match by chance. */
-const DISTINCTIVE_LENGTH = 6;
+export const MASK = "(sensitive)";
 
 /** The secrets of a whole run, which AWS may echo and users may repeat anywhere. */
 export class Scrubber {

@@ -1,8 +1,8 @@
 import { childOf, type Field } from "../schema/field.ts";
 import { EVERY_ITEM, type Pattern } from "../schema/pattern.ts";
-import { looksSecret, variablesIn } from "../schema/secrets.ts";
+import { isLikelySecret, variablesIn } from "../schema/secrets.ts";
 import { isUnknown } from "../schema/unknown.ts";
-import { asDoc, type Doc, isDoc, isEmpty, mapValues } from "../schema/value.ts";
+import { asDoc, type Doc, isDoc, isEmpty, mapText, mapValues } from "../schema/value.ts";
 import { MASK, type Scrubber, scrubWords } from "./scrubber.ts";
 import type { State } from "./state.ts";
 
@@ -31,6 +31,7 @@ export interface Holding {
 /** Hides one state's secrets in all that is shown of it. */
 export class Mask {
   readonly secrets = new Set<string>();
+  private readonly carried: ReadonlySet<string>;
   private readonly places = new Set<string>();
   private readonly earlier = new Map<string, string>();
 
@@ -38,14 +39,16 @@ export class Mask {
     private readonly holding: Holding,
     private readonly scrubber: Scrubber,
   ) {
-    const { state, before, after, carried } = holding;
-    const isSuspect = (doc: Doc | undefined): boolean =>
-      variablesIn(state.type.fields(), doc).some(({ name }) => looksSecret(name));
+    const { state, before, after } = holding;
+    const carried = new Set([...holding.carried, ...state.secretParams]);
+    this.carried = carried;
+    const isSuspect = (doc: Doc | undefined): boolean => variablesIn(state.type.fields(), doc).some(isLikelySecret);
     if (state.keywords.sensitive.length + carried.size === 0 && ![before, ...after].some(isSuspect)) return;
 
     const leaves = [...after, before].map((doc) => this.leavesOf(doc));
     const isCarried = ({ value }: Leaf): boolean => [...carried].some((secret) => String(value).includes(secret));
     for (const leaf of leaves.flat()) if (leaf.isSecret || isCarried(leaf)) this.places.add(leaf.place);
+    for (const { place } of displaced(leaves.at(-1) ?? [], leaves.slice(0, -1).flat())) this.places.add(place);
     for (const { place, value } of leaves.flat()) if (this.places.has(place)) this.secrets.add(String(value));
     for (const secret of carried) this.secrets.add(secret);
     for (const { place, value } of leaves.at(-1) ?? []) this.earlier.set(place, String(value));
@@ -55,12 +58,14 @@ export class Mask {
   /** A resource, or some members of one. A secret that differs from the old one says so, or a diff would not show. */
   resource(doc: Doc): Doc {
     if (this.secrets.size === 0 && this.scrubber.isEmpty) return doc;
-    return asDoc(
+    const masked = asDoc(
       this.mapLeaves(doc, ({ value, place, isSecret }) => {
         if (!isSecret && !this.places.has(place)) return typeof value === "string" ? this.scrubber.scrub(value) : value;
         return (this.earlier.get(place) ?? String(value)) === String(value) ? MASK : CHANGED_MASK;
       }),
     );
+    // A reference can put a secret in a key too.
+    return this.carried.size === 0 ? masked : asDoc(mapText(masked, (text) => scrubWords(text, this.carried)));
   }
 
   /** A message of ours or of AWS's. */
@@ -79,6 +84,15 @@ export class Mask {
     const patterns = keywords.sensitive.flatMap((pattern) => [pattern, ...(type.expandPath?.(pattern) ?? [])]);
     return descend(type.fields(), doc, patterns, "", visit);
   }
+}
+
+/** Where a list has a secret at one position, any item that has left the list may be that secret's earlier value. */
+function displaced(before: readonly Leaf[], after: readonly Leaf[]): Leaf[] {
+  const listOf = ({ place }: Leaf): string | undefined => /^(.*)\[\d+\]$/.exec(place)?.[1];
+  const lists = new Set(after.filter(({ isSecret }) => isSecret).map(listOf));
+  const remains = (old: Leaf): boolean =>
+    after.some((leaf) => listOf(leaf) === listOf(old) && leaf.value === old.value);
+  return before.filter((leaf) => listOf(leaf) !== undefined && lists.has(listOf(leaf)) && !remains(leaf));
 }
 
 export function isMasked(value: unknown): boolean {
@@ -102,7 +116,7 @@ function descend(
       const inner = onward(
         (step) => step === EVERY_ITEM || step === index || (typeof step === "object" && step.key === key),
       );
-      if (field?.variables && looksSecret(String(key))) inner.push(["value"]);
+      if (field?.variables && isLikelySecret({ name: String(key), value: asDoc(item).value })) inner.push(["value"]);
       return descend(childOf(field, index), item, inner, `${place}[${key ?? index}]`, (leaf) =>
         // An item's name stays visible, whatever its value is.
         key !== undefined && leaf.place === `${place}[${key}].${field?.keyedBy}` ? leaf.value : visit(leaf),
@@ -111,7 +125,8 @@ function descend(
   }
   if (isDoc(value)) {
     return mapValues(value, (item, key) => {
-      const inner = field?.variables && looksSecret(key) ? [[]] : onward((step) => step === key);
+      const inner =
+        field?.variables && isLikelySecret({ name: key, value: item }) ? [[]] : onward((step) => step === key);
       return descend(childOf(field, key), item, inner, `${place}.${key}`, visit);
     });
   }

@@ -3,8 +3,11 @@ import { globMatcher } from "../schema/pattern.ts";
 import { suggest } from "../schema/suggest.ts";
 import { groupBy } from "../schema/value.ts";
 import { reachable } from "./graph.ts";
-import type { State } from "./state.ts";
-import type { Step } from "./step.ts";
+import { isLookup } from "./lookups.ts";
+import { heldKeys } from "./order.ts";
+import { crossesBridge } from "./stand-in.ts";
+import { label, type State } from "./state.ts";
+import { keyOfStep, type Step } from "./step.ts";
 
 export interface Selection {
   /** Globs of the only states to run, with all that they wait for. */
@@ -50,4 +53,22 @@ function matching(states: readonly State[], flag: string, globs: readonly string
     const ids = [...new Set(states.map(({ id }) => id))];
     throw new Failure(`${flag} ${glob} matches no state's id, type or TYPE:ID. ${suggest(glob, ids)}`);
   });
+}
+
+/** What is left out of a run must not be destroyed as a side effect of what is in it. */
+export function refuseCollateral(selected: readonly Step[], all: readonly Step[]): void {
+  const running = new Set(selected.map(({ state }) => state.goesWith ?? state));
+  const holders = groupBy(
+    all.filter(({ state }) => !running.has(state.goesWith ?? state) && !isLookup(state)),
+    heldKeys,
+  );
+  for (const step of selected) {
+    const { action, live } = step.decision;
+    if (!live || (action !== "delete" && (action !== "replace" || crossesBridge(step)))) continue;
+    for (const { state } of holders.get(keyOfStep(step)) ?? []) {
+      step.refusals.add(
+        `Deleting it would remove or break ${label(state)}, which this run leaves out. Include that too.`,
+      );
+    }
+  }
 }

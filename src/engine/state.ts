@@ -24,6 +24,7 @@ export interface State {
   /** What its references point at, by their text. */
   links: Map<string, Link>;
   requires: State[];
+  secretParams: readonly string[];
   /** For a companion: the state that called for it. */
   goesWith?: State;
   /** It was written as `present`, and is being destroyed. */

@@ -12,6 +12,8 @@ export interface Declaration {
   arguments: Mapping;
   /** Its file's `DEFAULTS`. */
   defaults: Node | undefined;
+  /** The values of the params whose names look secret. A template may have put them anywhere. */
+  secretParams?: readonly string[];
 }
 
 const SHAPE = "Write ID: {TYPE.present: {ARGUMENTS}}, as in web: {aws.eks.fargate_profile.present: {...}}.";

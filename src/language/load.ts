@@ -3,7 +3,7 @@ import { type Declaration, declarationsIn } from "./declarations.ts";
 import { filesOf, identityOf, isFolder, isTemplate, readSource, type Workplace } from "./files.ts";
 import { findIncluded, includesIn } from "./includes.ts";
 import { countMatches, LIMITS, TOO_MANY_STATES } from "./limits.ts";
-import { type ParamSources, type Params, readParams, withParams } from "./params.ts";
+import { type ParamSources, type Params, readParams, secretValuesOf, withParams } from "./params.ts";
 import type { Location, Problems, Source } from "./problem.ts";
 import { renderTemplate, withNones } from "./template.ts";
 import type { Node } from "./tree.ts";
@@ -31,7 +31,8 @@ export async function loadDeclarations(
     const folder = (await isFolder(path, options.cwd)) ? path : undefined;
     for (const name of await filesOf(path, options.cwd, problems)) await loader.load(name, folder ?? dirname(name));
   }
-  return loader.declarations();
+  const secretParams = secretValuesOf(params);
+  return loader.declarations().map((declaration) => ({ ...declaration, secretParams }));
 }
 
 class Loader {

@@ -1,4 +1,5 @@
 import { Failure } from "../failure.ts";
+import { DISTINCTIVE_LENGTH, isLikelySecret } from "../schema/secrets.ts";
 import { suggest } from "../schema/suggest.ts";
 import { UNKNOWN } from "../schema/unknown.ts";
 import { readSource, type Workplace } from "./files.ts";
@@ -39,6 +40,17 @@ export async function readParams(options: Workplace & ParamSources, problems: Pr
     params.set(name, { kind: "scalar", text, value, at: { source: { name: `--param ${name}`, text }, offset: 0 } });
   }
   return params;
+}
+
+/** Those at any depth. A short one is left out, since it would match other text by chance. */
+export function secretValuesOf(params: Params): string[] {
+  const within = (name: string, node: Node): string[] => {
+    if (node.kind === "map") return node.entries.flatMap(({ key, value }) => within(key.text, value));
+    const isSecret =
+      node.kind === "scalar" && node.text.length >= DISTINCTIVE_LENGTH && isLikelySecret({ name, value: node.text });
+    return isSecret && !node.text.startsWith("arn:") ? [node.text] : [];
+  };
+  return [...params].flatMap(([name, node]) => within(name, node));
 }
 
 export function explainMissingParam(name: string, params: Params): string {

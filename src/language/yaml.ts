@@ -66,7 +66,7 @@ function explain(error: YAMLError, line: string): string {
   if (/\{[%#]/.test(line)) return "This looks like Jinja, which only files that end in .sls or .j2 are rendered as.";
   if (line.startsWith("```")) return "This line is a Markdown code fence. Remove it, and the one that closes it.";
   if (/^\s*\/[/*]/.test(line)) return "A comment begins with # here, in JSON too. Change or remove this one.";
-  if (isUnknownTag(error)) return `${error.message}. State files have no YAML tags; quote text that begins with "!".`;
+  if (isUnknownTag(error)) return 'State files have no YAML tags. Quote text that begins with "!".';
   if (/[[{].*[^"']\$\{/.test(line) || /\[\$\{/.test(line)) {
     return 'Inside [...] or {...}, YAML needs quotes around a reference: "${...}".';
   }
@@ -88,7 +88,7 @@ class TreeBuilder {
     if (isAlias(parsed)) {
       const anchored = this.anchors.get(parsed.source);
       if (anchored) return this.aliased(anchored, at, depth);
-      this.problems.error(at, `No anchor &${parsed.source} ends above this. Quote text that begins with "*".`);
+      this.problems.error(at, 'No anchor of this name ends above here. Quote text that begins with "*".');
       return nothing(at);
     }
     if (!isScalar(parsed) && depth >= LIMITS.nesting) throw new Unreadable(at.offset, TOO_DEEP);

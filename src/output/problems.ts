@@ -19,7 +19,7 @@ export function renderProblems(problems: readonly Problem[], paint: Paint): stri
 
 function frame(at: Location, paint: Paint, conceal: Problem["conceal"] = (text) => text): string {
   const { line, column, lineText: written } = positionOf(at);
-  const lineText = withoutLikelySecrets(conceal(written));
+  const lineText = withoutLikelySecrets(conceal(written), isUnderSecretName(at));
   const start = Math.max(0, column - 1 - CONTEXT_COLUMNS);
   const shown = (end: number): string => printable(lineText.slice(start, end).replaceAll("\t", " "));
   const gutter = `  ${line} | `;
@@ -29,8 +29,15 @@ function frame(at: Location, paint: Paint, conceal: Problem["conceal"] = (text) 
 }
 
 /** A line that does not even parse can only be judged by its words: it ends where a secret's value would begin. */
-function withoutLikelySecrets(line: string): string {
+function withoutLikelySecrets(line: string, isSecretsValue: boolean): string {
+  if (isSecretsValue) return line.replace(/(?<=: ).*/, "(sensitive)");
   const names = [...line.matchAll(/([\w.-]+)["']?(?::|, *["']?value["']?:) +(?![{[])(?=\S)/g)];
   const secret = names.find(([, name = ""]) => looksSecret(name) && !/^secrets(_manager)?$/.test(name));
   return secret ? `${line.slice(0, secret.index + secret[0].length)}(sensitive)` : line;
+}
+
+/** In block style, a variable's name stands on the line above its value. */
+function isUnderSecretName({ source, offset }: Location): boolean {
+  const above = source.text.slice(Math.max(0, offset - 2 * CONTEXT_COLUMNS), offset);
+  return looksSecret(/name["']?: *["']?([\w.-]+)["']?,?\s*\n[^\n]*$/.exec(above)?.[1] ?? "");
 }

@@ -1,8 +1,16 @@
 import { childOf, type Field } from "./field.ts";
 import { asDoc, isDoc, type Path } from "./value.ts";
 
+/** A shorter secret is hidden where it stands, but not hunted in other values, where it would match by chance. */
+export const DISTINCTIVE_LENGTH = 6;
+
 const SECRET_WORD =
-  /pass(word|wd|phrase)|secrets?\b|token\b|credentials?\b|\b(pass|pwd|creds|dsn)\b|(api|access|private|secret|signing|encryption|license|master|ssh) ?keys?\b|connection ?string/;
+  /pass(word|wd|phrase)|secrets?\b|token\b|credentials?\b|\b(pass|pwd|creds|dsn|pat|authorization)\b|(api|access|private|secret|signing|encryption|license|master|ssh) ?keys?\b|connection ?string/;
+/** `STRIPE_KEY` is a secret, but most keys that a batch job is given only find something. */
+const VENDOR_KEY = /\w key$/;
+const LOCATING_KEY =
+  /\b(s|object|bucket|file|input|output|partition|sort|hash|primary|cache|public|kms|tag|shard) key$/;
+const URL_WITH_PASSWORD = /:\/\/[^\s/:@]*:[^\s/@]+@/;
 /** `DB_PASSWORD_FILE` and `SECRET_ARN` only say where a secret is kept. */
 const POINTER = / (arn|id|name|path|file|dir|endpoint|region)$/;
 
@@ -13,7 +21,11 @@ export function looksSecret(name: string): boolean {
     .toLowerCase()
     .replace(/[^a-z]+/g, " ")
     .trim();
-  return SECRET_WORD.test(words) && !POINTER.test(words);
+  return (SECRET_WORD.test(words) && !POINTER.test(words)) || (VENDOR_KEY.test(words) && !LOCATING_KEY.test(words));
+}
+
+export function isLikelySecret({ name, value }: Pick<Variable, "name" | "value">): boolean {
+  return looksSecret(name) || URL_WITH_PASSWORD.test(String(value));
 }
 
 export interface Variable {

@@ -1,7 +1,12 @@
 import { describe, expect } from "vitest";
 import { short } from "../support/containers.ts";
 import { job, role } from "../support/samples.ts";
-import { test } from "../support/world.ts";
+import { absent, present, test } from "../support/world.ts";
+
+const attached = present("aws.iam.role_policy_attachment", "attached", {
+  role_name: "r",
+  policy_arn: "arn:aws:iam::aws:policy/ReadOnlyAccess",
+});
 
 async function approved(world, states, ...flags) {
   return ["--expect-plan", await world.write((await world.plan(states, ...flags)).stdout, "plan.json")];
@@ -39,6 +44,17 @@ describe("--expect-plan", () => {
     const run = await world.apply(states, ...(await approved(world, job("a"))));
     expect(run).toMatchObject({ code: 1, writes: [] });
     expect(run.stderr).toContain(message);
+  });
+
+  test("writes nothing when a deletion would now take more along", async ({ world }) => {
+    await world.given({ ...role("r"), ...job("a") });
+    const removal = { ...absent("aws.iam.role", "r", { force: true }), ...absent("aws.batch.job_definition", "a") };
+    const flags = await approved(world, removal);
+    await world.given({ ...attached, ...job("a", { image: "other" }) });
+    await world.given(job("a"));
+    const run = await world.apply(removal, ...flags);
+    expect(run).toMatchObject({ code: 1, writes: [] });
+    expect(run.stderr).toMatch(/'a' active_revisions.*'r' has a new warning: .*also removes/s);
   });
 
   test("says which masked values it could not compare", async ({ world }) => {
@@ -93,6 +109,19 @@ describe("--target and --exclude", () => {
     await world.given(stack);
     expect(await ran(world, "--invert", "--test", "--target", "base")).toEqual(["base", "user"]);
     expect(await ran(world, "--invert", "--test", "--exclude", "user", "--exclude", "etl")).toEqual(["other"]);
+  });
+
+  test("a state that is left out is not taken along by a deletion", async ({ world }) => {
+    await world.given({ ...role("r"), ...attached });
+    const states = { ...role("r", { path: "/new/", force: true, recreate_on_update: true }), ...attached };
+    for (const flags of [
+      ["--exclude", "attached"],
+      ["--target", "r"],
+    ]) {
+      const run = await world.apply(states, ...flags);
+      expect(run).toMatchObject({ code: 1, writes: [] });
+      expect(run.said("r")).toContain("which this run leaves out");
+    }
   });
 
   test("a pattern that matches nothing is an error", async ({ world }) => {

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { short } from "../support/containers.ts";
-import { inject, job, role } from "../support/samples.ts";
+import { inject, job, jobYaml, role } from "../support/samples.ts";
 import { test } from "../support/world.ts";
 
 const [OLD, NEW] = ['old-"hunter2"', "new-hunter3"];
@@ -95,4 +95,42 @@ test.for([
   expect(run.code).toBe(1);
   expect(run.stderr).toContain("(sensitive)");
   expect(run.stderr).not.toContain("hunter2");
+});
+
+test.for(["value: !hunter2", "value: *hunter2", "value: hunter2: x", "vaule: hunter2"])(
+  "%s under a secret's name is not echoed",
+  async (line, { world }) => {
+    const run = await world.text(jobYaml("a", "environment:", "  - name: DB_PASSWORD", `    ${line}`));
+    expect(run.code).toBe(1);
+    expect(run.stderr).not.toContain("hunter2");
+  },
+);
+
+test.for([
+  [
+    "a key that a reference fills",
+    (secret) => ({
+      ...job("a", {}, { parameters: { apiKey: secret } }),
+      ...role("r", { tags: { "${aws.batch.job_definition:a:parameters:apiKey}": "v" } }),
+    }),
+  ],
+  [
+    "a list item that moves",
+    (secret, flags) =>
+      job(
+        "a",
+        { command: ["run", ...flags, secret] },
+        { sensitive: [`container_properties:command[${flags.length + 1}]`] },
+      ),
+  ],
+  [
+    "a URL with a password, and a vendor's key",
+    (secret) => job("a", variables({ DATABASE_URL: `postgres://u:${secret}@db`, STRIPE_KEY: `sk-${secret}` })),
+  ],
+  ["a param", () => job("a", { command: ["--pw=${params:db_password}"] })],
+])("a secret in %s is masked on both sides", async ([, states], { world }) => {
+  await world.given(states("hunter2", []), "--param", "db_password=hunter2");
+  const { code, stdout } = await world.plan(states("hunter3", ["-v"]), "--param", "db_password=hunter3");
+  expect(code).toBe(0);
+  expect(stdout).not.toContain("hunter");
 });

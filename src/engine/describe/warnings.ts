@@ -1,7 +1,7 @@
 import { parseArn } from "../../aws/arn.ts";
 import type { Scope } from "../../aws/aws.ts";
 import { owningStack, STAND_IN_TAG } from "../../aws/tags.ts";
-import { looksSecret, variablesIn } from "../../schema/secrets.ts";
+import { isLikelySecret, variablesIn } from "../../schema/secrets.ts";
 import { formatPath } from "../../schema/spelling.ts";
 import { isEmpty } from "../../schema/value.ts";
 import { tagsIn } from "../tags.ts";
@@ -55,7 +55,7 @@ export function unfinishedBridge({ type, live }: Found): ExportWarning {
 function secretsIn({ type, declared }: Exported): string[] {
   const fields = type.fields();
   return variablesIn(fields, declared)
-    .filter(({ name, value }) => looksSecret(name) && !isEmpty(value) && !parseArn(String(value)))
+    .filter(({ name, value }) => isLikelySecret({ name, value }) && !isEmpty(value) && !parseArn(String(value)))
     .map(
       ({ name, path }) =>
         `${name} in ${formatPath(fields, path)} looks like a secret, and its value is in the export. ` +

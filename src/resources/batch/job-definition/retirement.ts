@@ -16,10 +16,9 @@ export function retiring({ live, desired, action, changes }: Planned<Spec>): num
 
 /** Callers pin revisions, so the plan names each one that will stop taking jobs. */
 export function reviewRetirement(review: Review<Spec>): void {
-  const { live, action, note, addChange } = review;
+  const { live, note, addChange } = review;
   const retired = retiring(review);
   if (!live?.activeRevisions || retired.length === 0) return;
   note(`Deregisters ${retired.map((revision) => `${live.name}:${revision}`).join(", ")}.`);
-  if (action === "delete") return;
   addChange({ path: ["activeRevisions"], old: live.activeRevisions, new: live.activeRevisions.slice(retired.length) });
 }
