@@ -1,6 +1,7 @@
 import { BatchClient } from "@aws-sdk/client-batch";
 import { EKSClient } from "@aws-sdk/client-eks";
 import { IAMClient } from "@aws-sdk/client-iam";
+import { NormalizedSchema } from "@smithy/core/schema";
 import { expect, vi } from "vitest";
 import { site } from "../support/site.ts";
 import { straysOf } from "../support/strays.ts";
@@ -16,16 +17,23 @@ function ownResources() {
   return `[?resource[?${marks.join(" || ")} || contains(url || '', '/${site.prefix}')]]`;
 }
 
+/** The members that the SDK sends. It passes over any others that a command is given. */
+function sentBy({ input, schema: [, , , , request] }) {
+  const members = [...NormalizedSchema.of(request).structIterator()].map(([member]) => member);
+  return Object.fromEntries(Object.entries(input).filter(([member]) => members.includes(member)));
+}
+
 /** Records the calls of the product and of the tests alike, and stops a stray write before it is sent. */
 function watch(service, Client, calls) {
   const { send } = Client.prototype;
   return vi.spyOn(Client.prototype, "send").mockImplementation(async function (command, ...rest) {
     const operation = command.constructor.name.replace(/Command$/, "");
     const write = !/^(Describe|Get|List)/.test(operation);
-    const call = { service, operation, input: command.input, accountId: site.account, region: site.region, write };
+    const call = { service, operation, input: sentBy(command), accountId: site.account, region: site.region, write };
     calls.push(call);
     try {
-      expect(straysOf(call), "names without this run's prefix").toEqual([]);
+      const strays = straysOf(call);
+      if (strays.length > 0) throw new Error(`Not sent, for lack of this run's prefix: ${strays.join(", ")}`);
       return await send.call(this, command, ...rest);
     } catch (error) {
       call.error = error.name;
