@@ -8,6 +8,8 @@ const FIRST_BACKOFF_MS = 80;
 const LONGEST_BACKOFF_MS = 5000;
 /** About a minute in which AWS lets nothing through. */
 const THROTTLES_IN_A_ROW = 30;
+/** Writes that come to the same however often they are sent. Planning again instead could act on a stale read. */
+const REPEATABLE = /^(Tag|Untag|Deregister)/;
 
 /** One call, once it has ended. It holds nothing that was sent or received, and so no secret. */
 export interface CallRecord {
@@ -109,10 +111,10 @@ function backOff(failures: number, signal: AbortSignal | undefined): Promise<voi
 }
 
 /**
- * A write that may have gone through is not repeated here: registering a job definition twice makes two revisions.
+ * Most writes that may have gone through are not repeated here: registering a job definition twice makes two revisions.
  * The engine reads the resource again and decides.
  */
 function attemptsFor(call: Call, { kind }: AwsError): number {
   if (kind === "unsent") return 3;
-  return kind === "uncertain" && isRead(call) ? 6 : 1;
+  return kind === "uncertain" && (isRead(call) || REPEATABLE.test(call.operation)) ? 6 : 1;
 }

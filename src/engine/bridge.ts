@@ -49,7 +49,7 @@ export class Crossing {
     const { type } = this.step.state;
     const earlier = this.standIn?.live;
     // A successor that came up broken never served, and the stand-in still does.
-    if (earlier && !isOriginal(type, live, earlier) && this.troubleOf(this.main)) return this.main.remove();
+    if (earlier && !isOriginal(type, live, earlier) && this.troubleOf(this.main)) return this.main.makeWay();
 
     const original = earlier && isOriginal(type, live, earlier) ? { ...live, ...undisturbed(type, earlier) } : live;
     const spec = standInSpec(type, target, original);
@@ -74,7 +74,7 @@ export class Crossing {
       );
     }
     await this.handOver(this.main, standIn);
-    await this.main.remove();
+    await this.main.makeWay();
   }
 
   /** Puts the resource back in service, and removes a stand-in that does not fit the files any more. */

@@ -5,7 +5,7 @@ import { formatPath, spell } from "../schema/spelling.ts";
 import { asDoc, type Doc, isEmpty, valueAt, withValueAt } from "../schema/value.ts";
 import { addsRevision, type Decision } from "./decide.ts";
 import { exportable } from "./export.ts";
-import { StepOperation, type Worksite } from "./operation.ts";
+import { StepOperation, Vanished, type Worksite } from "./operation.ts";
 import { mayBeRepaired } from "./plan.ts";
 import { explainCondition, type Step } from "./step.ts";
 import { tagsIn } from "./tags.ts";
@@ -36,7 +36,7 @@ export class Convergence {
     if (!target) return;
     if (action !== "replace") return this.reach(decision, this.step.desired, redecide);
 
-    await this.remove();
+    await this.makeWay();
     // Should the creation fail, this is the only record of the fields that the file does not manage.
     const lost = spell(this.step.state.type.fields(), live && exportable(this.step.state.type, live));
     const record = `The old one is deleted. It was: ${JSON.stringify(lost)}`;
@@ -69,11 +69,22 @@ export class Convergence {
     return this.untilCertain(attempt, attempt);
   }
 
-  async remove(): Promise<void> {
+  /** Removes the resource for a replacement, but never a successor that another run has made meanwhile. */
+  makeWay(): Promise<void> {
+    const { live: original, step } = this;
+    const { bridge, condition } = step.state.type;
+    const isSuccessor = (found: Doc): boolean => {
+      if (bridge && original) return bridge.instanceOf(found) !== bridge.instanceOf(original);
+      const kind = condition?.(found).kind;
+      return kind !== "deleting" && kind !== "failed" && this.compare(step.desired, found).action !== "replace";
+    };
+    return this.remove(new StepOperation(step, "delete", this.site, isSuccessor));
+  }
+
+  async remove(operation: StepOperation = this.operation("delete")): Promise<void> {
     const { live } = this;
     if (!live) return;
     const { type } = this.step.state;
-    const operation = this.operation("delete");
     const isGone = (found: Doc | undefined): found is undefined => type.absent(found).action === "none";
     await this.untilCertain(
       () => type.delete(operation, live),
@@ -129,7 +140,8 @@ export class Convergence {
       } catch (error) {
         const inDoubt = error instanceof AwsError && error.kind === "uncertain";
         const pause = SECOND_LOOKS[attempt];
-        if (pause === undefined || !(inDoubt || isDuplicate(error) || isNotFound(error))) throw error;
+        const isOvertaken = error instanceof Vanished || isDuplicate(error) || isNotFound(error);
+        if (pause === undefined || !(inDoubt || isOvertaken)) throw error;
         await sleep(pause, this.site.signal);
       }
     }

@@ -1,5 +1,5 @@
 import { awsOver, type Call, isRead } from "../aws/aws.ts";
-import { isRefusal } from "../aws/errors.ts";
+import { isNotFound, isRefusal } from "../aws/errors.ts";
 import { Failure, messageOf } from "../failure.ts";
 import type { Address, Operation, Phase, Probe } from "../resources/contract.ts";
 import type { Doc } from "../schema/value.ts";
@@ -16,6 +16,9 @@ export interface Worksite extends RunOptions {
   writers: Set<State>;
 }
 
+/** What an operation was deleting is gone already, so somebody else was deleting it too. */
+export class Vanished extends Failure {}
+
 /** One phase of one step: its calls, with the type's passing refusals retried, and its waits. */
 export class StepOperation implements Operation<Doc> {
   readonly aws: Operation<Doc>["aws"];
@@ -28,6 +31,8 @@ export class StepOperation implements Operation<Doc> {
     private readonly step: Step,
     private readonly phase: Phase,
     private readonly site: Worksite,
+    /** While a resource is deleted to make way for another of its name: tells that one, which must be left alone. */
+    private readonly isSuccessor?: (found: Doc) => boolean,
   ) {
     this.aws = awsOver(step.aws, (call) => this.send(call));
     this.desired = step.desired;
@@ -45,7 +50,7 @@ export class StepOperation implements Operation<Doc> {
 
   readonly settled = (until: (live: Doc) => boolean = () => true): Promise<Doc> =>
     this.waitFor<Doc>(`${this.subject} to settle`, async () => {
-      const live = await this.read();
+      const live = this.phase === "delete" ? await this.stillThere() : await this.read();
       if (!live) return { status: "not visible" };
       const condition = this.step.state.type.condition?.(live);
       const passing = condition?.kind === "busy" || condition?.kind === "deleting";
@@ -70,13 +75,20 @@ export class StepOperation implements Operation<Doc> {
     });
   }
 
-  read(): Promise<Doc | undefined> {
-    return this.step.state.type.read(this.step.aws, { ...this.desired, ...this.revealed });
+  async read(): Promise<Doc | undefined> {
+    const found = await this.step.state.type.read(this.step.aws, { ...this.desired, ...this.revealed });
+    return found && this.isSuccessor?.(found) ? undefined : found;
   }
 
   pauses(): Generator<number> {
     const { type, keywords } = this.step.state;
     return pausesFor(usualWait(type, this.phase), keywords.timeout[this.phase]);
+  }
+
+  private async stillThere(): Promise<Doc> {
+    const live = await this.read();
+    if (!live) throw new Vanished(`${this.subject} comes and goes while it is being deleted. Run again.`);
+    return live;
   }
 
   private tell(status: string): void {
@@ -87,12 +99,15 @@ export class StepOperation implements Operation<Doc> {
     const pauses = this.pauses();
     for (let waited = 0; ; ) {
       this.site.signal?.throwIfAborted();
+      // AWS deletes by name, and another run of the same files may have finished this replacement.
+      if (!isRead(call) && this.isSuccessor) await this.stillThere();
       if (!isRead(call)) this.site.writers.add(this.step.state);
       try {
         return await this.step.aws.send(call);
       } catch (error) {
         const transient = this.step.state.type.transientErrors?.find((pattern) => isRefusal(error, pattern));
-        if (!transient) throw error;
+        // What is not found may be on its way, but a deletion has no reason to wait for it.
+        if (!transient || (this.phase === "delete" && isNotFound(error))) throw error;
         const pause = pauses.next();
         if (pause.done || waited >= (transient.withinSeconds ?? Number.POSITIVE_INFINITY)) {
           throw new Failure(

@@ -6,6 +6,7 @@ import { Cloud, type World } from "./core/cloud.ts";
 import { notSimulated, Refusal } from "./core/errors.ts";
 import type { Service, ServiceName } from "./core/kind.ts";
 import { services } from "./services.ts";
+import { StaleReads } from "./stale-reads.ts";
 import type { HttpReply, Protocol } from "./wire/protocol.ts";
 import { awsQuery } from "./wire/query.ts";
 import { restJson } from "./wire/rest-json.ts";
@@ -23,8 +24,11 @@ export interface Call {
   error?: string;
 }
 
-/** An error to answer with instead of performing the call; or "lose-reply", to perform it and then hang up. */
-export type Fault = { status: number; code: string; message: string } | "lose-reply";
+/**
+ * An error to answer with, instead of performing the call or else `afterEffect`; or "lose-reply", to perform it and
+ * then hang up.
+ */
+export type Fault = { status: number; code: string; message: string; afterEffect?: boolean } | "lose-reply";
 
 export type Hook = (call: Call) => Fault | undefined | Promise<Fault | undefined>;
 
@@ -42,11 +46,14 @@ function protocolOf(service: Service): Protocol {
 /** Turns HTTP requests into calls on the simulated services. Signatures are read for their scope, never verified. */
 export class Gateway {
   readonly hooks = new Set<Hook>();
+  private readonly staleReads: StaleReads;
 
   constructor(
     private readonly world: World,
     private readonly onWrite: () => void,
-  ) {}
+  ) {
+    this.staleReads = new StaleReads(world);
+  }
 
   async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const requestId = randomUUID();
@@ -73,17 +80,37 @@ export class Gateway {
       call = { service: service.name, operation: route.name, input, accountId, region, write };
       fault = await this.runHooks(call);
       if (this.world.settings.latencyMs > 0) await sleep(this.world.settings.latencyMs);
-      if (typeof fault === "object") throw new Refusal(fault.status, fault.code, fault.message);
+      if (typeof fault === "object" && !fault.afterEffect) throw new Refusal(fault.status, fault.code, fault.message);
 
       const cloud = new Cloud(this.world, service, accountId, region);
-      reply = protocol.encode(route, route.run(cloud, checked(route.input, input, service.invalid)) ?? {}, requestId);
-      if (write) this.onWrite();
+      const valid = checked(route.input, input, service.invalid);
+      const perform = (): HttpReply => protocol.encode(route, route.run(cloud, valid) ?? {}, requestId);
+      reply = write ? this.write(perform) : this.read(perform);
+      if (typeof fault === "object") throw new Refusal(fault.status, fault.code, fault.message);
     } catch (error) {
       const refusal = error instanceof Refusal ? error : new Refusal(500, "InternalFailure", `Sandbox fault: ${error}`);
       if (call) call.error = refusal.name;
       reply = protocol.encodeRefusal(refusal, requestId);
     }
     return fault === "lose-reply" ? fault : reply;
+  }
+
+  private write(perform: () => HttpReply): HttpReply {
+    const reply = this.staleReads.write(perform);
+    this.onWrite();
+    return reply;
+  }
+
+  private read(perform: () => HttpReply): HttpReply {
+    const answer = this.staleReads.read((): { reply: HttpReply } | { error: unknown } => {
+      try {
+        return { reply: perform() };
+      } catch (error) {
+        return { error };
+      }
+    });
+    if ("error" in answer) throw answer.error;
+    return answer.reply;
   }
 
   private async runHooks(call: Call): Promise<Fault | undefined> {

@@ -5,6 +5,10 @@ export interface SandboxSettings {
   transitionMs: number;
   /** The most items on any page, whatever the caller asks for. */
   pageSize: number;
+  /** Puts an empty page with a token before every page. */
+  emptyPages: boolean;
+  /** How many reads after a write still show the resource as it was, or as missing. */
+  staleReads: number;
   /** How long a new role is invisible to EKS, Batch and other roles' trust policies. */
   iamLagMs: number;
 
@@ -26,6 +30,8 @@ const DEFAULTS: SandboxSettings = {
   latencyMs: 0,
   transitionMs: 300,
   pageSize: 100,
+  emptyPages: false,
+  staleReads: 0,
   iamLagMs: 0,
   maxRoles: 1000,
   maxAttachmentsPerRole: 20,

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -16,6 +17,12 @@ export const REGION = "us-east-1";
 /** One state, ready to be spread with others into a file. */
 export const present = (type, id, args = {}) => ({ [id]: { [`${type}.present`]: args } });
 export const absent = (type, id, args = {}) => ({ [id]: { [`${type}.absent`]: args } });
+
+function neverAborted() {
+  const { signal } = new AbortController();
+  setMaxListeners(0, signal);
+  return signal;
+}
 
 /** An empty account, a scratch folder, and the command line pointed at both. */
 export async function createWorld(sandboxOptions = {}) {
@@ -60,7 +67,7 @@ export async function worldAt({ flags: globalFlags, clientConfig, calls: recorde
         stdin: input ?? Readable.from([Buffer.from(stdin)]),
         stdout: stream("stdout"),
         stderr: stream("stderr"),
-        signal: signal ?? new AbortController().signal,
+        signal: signal ?? neverAborted(),
         ...host,
       });
       const calls = recorded.slice(firstCall);

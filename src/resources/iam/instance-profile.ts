@@ -1,7 +1,7 @@
 import type { CreateInstanceProfileRequest, InstanceProfile as SdkInstanceProfile } from "@aws-sdk/client-iam";
 import { iamArn } from "../../aws/arn.ts";
 import type { Aws } from "../../aws/aws.ts";
-import { unlessDenied, unlessMissing } from "../../aws/errors.ts";
+import { isRefusal, unlessDenied, unlessMissing } from "../../aws/errors.ts";
 import model from "../../aws/models/iam.json" with { type: "json" };
 import { allPages, fetchEach } from "../../aws/pages.ts";
 import { shapesOf } from "../../aws/shapes.ts";
@@ -10,7 +10,7 @@ import { type Field, list, type Struct, struct, text } from "../../schema/field.
 import { isUnknown } from "../../schema/unknown.ts";
 import { type Doc, type Loose, mapValues } from "../../schema/value.ts";
 import { instanceProfileAddress, roleAddress } from "../addresses.ts";
-import type { Review } from "../contract.ts";
+import type { Operation, Review } from "../contract.ts";
 import { defineResource, type ResourceType } from "../define.ts";
 import { instanceProfilePermissions } from "./permissions.ts";
 import { requireRole } from "./role.ts";
@@ -51,20 +51,20 @@ export const instanceProfile: ResourceType<InstanceProfile> = defineResource<Ins
     NEW_ROLE_UNSEEN,
     { message: /Invalid IAM Instance Profile name/, waitingFor: "IAM to see the profile", withinSeconds: 30 },
     {
-      message: /InstanceSessionsPerInstanceProfile|must remove roles from instance profile/,
+      message: /must remove roles from instance profile/,
       waitingFor: "IAM to see that the old role is out of the profile",
       withinSeconds: 30,
     },
   ],
 
-  async create({ aws }, spec): Promise<void> {
+  async create(operation, spec): Promise<void> {
     const Tags = spec.tags && tagsToPairs(spec.tags);
-    await aws.iam("CreateInstanceProfile", { InstanceProfileName: spec.name, Path: spec.Path, Tags });
-    await addRole(aws, spec);
+    await operation.aws.iam("CreateInstanceProfile", { InstanceProfileName: spec.name, Path: spec.Path, Tags });
+    await addRole(operation, spec);
   },
-  async update({ aws }, { live, target }): Promise<void> {
-    await removeRole(aws, live);
-    await addRole(aws, target);
+  async update(operation, { live, target }): Promise<void> {
+    await removeRole(operation.aws, live);
+    await addRole(operation, target);
   },
   async delete({ aws }, live) {
     await removeRole(aws, live);
@@ -139,9 +139,20 @@ export async function completeProfilesOf({ account, completes }: Review<Doc>, Ro
   for (const name of names ?? []) completes(instanceProfileAddress(name));
 }
 
-async function addRole(aws: Aws, profile: InstanceProfile): Promise<void> {
+async function addRole({ aws, waitFor }: Operation<InstanceProfile>, profile: InstanceProfile): Promise<void> {
   const RoleName = roleIn(profile);
-  if (RoleName) await aws.iam("AddRoleToInstanceProfile", { InstanceProfileName: profile.name, RoleName });
+  if (!RoleName) return;
+  await waitFor(`instance profile '${profile.name}' to take role '${RoleName}'`, async () => {
+    try {
+      await aws.iam("AddRoleToInstanceProfile", { InstanceProfileName: profile.name, RoleName });
+    } catch (error) {
+      // IAM says this both while it still sees the old role in the profile, and when this one is in it already.
+      if (!isRefusal(error, { message: /InstanceSessionsPerInstanceProfile/ })) throw error;
+      const held = roleIn(await read(aws, profile.name));
+      if (held?.toLowerCase() !== RoleName.toLowerCase()) return { status: "IAM still sees another role in it" };
+    }
+    return { done: undefined };
+  });
 }
 
 async function removeRole(aws: Aws, profile: InstanceProfile): Promise<void> {

@@ -34,6 +34,12 @@ export function collection<T extends Row>(name: string, scope?: "global"): Colle
 }
 
 const TOKEN_PREFIX = "after:";
+/** As long as the other, so that the key starts at the same place. */
+const EMPTY_PAGE_PREFIX = "empty:";
+
+function tokenFor(position: string): string {
+  return Buffer.from(position).toString("base64url");
+}
 
 /** The world as one call sees it: from one service, account and region. */
 export class Cloud {
@@ -84,13 +90,17 @@ export class Cloud {
     const most = this.service.name === "iam" ? 1000 : 100;
     if (limit < 1 || limit > most) throw this.service.invalid(`The page size must be between 1 and ${most}.`);
     const position = token ? Buffer.from(token, "base64url").toString() : TOKEN_PREFIX;
-    if (!position.startsWith(TOKEN_PREFIX)) throw this.service.invalid("Invalid pagination token.");
+    const followsEmptyPage = position.startsWith(EMPTY_PAGE_PREFIX);
+    if (!followsEmptyPage && !position.startsWith(TOKEN_PREFIX))
+      throw this.service.invalid("Invalid pagination token.");
+    const after = position.slice(TOKEN_PREFIX.length);
+    if (this.settings.emptyPages && !followsEmptyPage) return { items: [], token: tokenFor(EMPTY_PAGE_PREFIX + after) };
 
     const items: T[] = [];
     let last = "";
-    for (const [key, row] of table.scan(request, position.slice(TOKEN_PREFIX.length))) {
+    for (const [key, row] of table.scan(request, after)) {
       if (items.length >= Math.min(limit, this.settings.pageSize)) {
-        return { items, token: Buffer.from(TOKEN_PREFIX + last).toString("base64url") };
+        return { items, token: tokenFor(TOKEN_PREFIX + last) };
       }
       items.push(row);
       last = key;

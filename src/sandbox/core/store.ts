@@ -30,6 +30,10 @@ export class Store {
     return table;
   }
 
+  allTables(): Table<Row>[] {
+    return [...this.tables.values()];
+  }
+
   /** The tables of one name, in every account and region. */
   everywhere(name: string): Table<Row>[] {
     return [...this.tables].filter(([path]) => path.endsWith(`/${name}`)).map(([, table]) => table);

@@ -1,4 +1,5 @@
 import type { Aws } from "../../../aws/aws.ts";
+import { unlessMissing } from "../../../aws/errors.ts";
 import { type Queue, takesServiceJobs } from "./queue.ts";
 
 // In the order that jobs pass through them, so that one which moves on between two listings is still seen.
@@ -11,9 +12,10 @@ type JobPage = Promise<{ jobSummaryList?: unknown[]; nextToken?: string }>;
 export async function unfinishedJobs(aws: Aws, queue: Queue): Promise<string | undefined> {
   const jobQueue = queue.name;
   const tallies = takesServiceJobs(queue)
-    ? await tally(UNFINISHED_SERVICE, (page) => aws.batch("ListServiceJobs", { jobQueue, ...page }))
-    : await tally(UNFINISHED, (page) => aws.batch("ListJobs", { jobQueue, ...page }));
-  return tallies.join(", ") || undefined;
+    ? tally(UNFINISHED_SERVICE, (page) => aws.batch("ListServiceJobs", { jobQueue, ...page }))
+    : tally(UNFINISHED, (page) => aws.batch("ListJobs", { jobQueue, ...page }));
+  // Another run may just have deleted the queue.
+  return (await unlessMissing(tallies))?.join(", ") || undefined;
 }
 
 /** A queue may hold millions of jobs, so counting stops at the first page that has any. */

@@ -1,0 +1,62 @@
+import { isDeepStrictEqual } from "node:util";
+
+// The judge reads the sandbox's own records, so no fault in the product's reads can hide one in its writes.
+
+const MADE_UP = [
+  /\d{4}-\d\d-\d\dT[\d:.]+Z/g,
+  /(?<="createdAt":)\d+/g,
+  /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/g,
+  /\b(A[A-Z]{3}[\dA-F]{17}|(a|sg|vpc)-[\da-f]{17}|[\dA-F]{32})\b/g,
+  /(?<="certificateAuthority":\{"data":")[^"]+/g,
+];
+
+/** Every record, by `COLLECTION KEY`. */
+export function recordsOf(snapshot) {
+  const collections = Object.values(snapshot.accounts).flatMap(Object.values).flatMap(Object.entries);
+  return Object.fromEntries(
+    collections.flatMap(([name, rows]) => Object.entries(rows).map(([key, row]) => [`${name} ${key}`, row])),
+  );
+}
+
+export function only(records, isWanted) {
+  return Object.fromEntries(Object.entries(records).filter(([key]) => isWanted(key)));
+}
+
+/** Without EKS's past updates, Batch's tombstones, and without the ids and times that differ from one account to the next. */
+export function comparable(records) {
+  const isHistory = (key) => key.startsWith("eks_updates ") || records[key].status === "DELETED";
+  const text = JSON.stringify(only(records, (key) => !isHistory(key)));
+  return JSON.parse(MADE_UP.reduce((rest, pattern) => rest.replace(pattern, "0"), text));
+}
+
+/**
+ * Takes out the job definition revisions and policy versions that `expected` lacks, as long as they only repeat its
+ * latest. Gives the name of each, so that the caller can hold them against the allowance.
+ */
+export function withoutRepeats(actual, expected) {
+  const records = structuredClone(actual);
+  const repeats = [];
+  for (const [key, record] of Object.entries(records)) {
+    const [collection, name] = key.split(" ");
+    if (!expected[key]) continue;
+    if (collection === "batch_job_definition_counters") {
+      const keyOf = (revision) => `batch_job_definitions ${name}:${revision}`;
+      const content = (revision) => [records[keyOf(revision)].definition, records[keyOf(revision)].tags];
+      const isRepeat = (revision) => isDeepStrictEqual(content(revision), content(revision - 1));
+      while (record.latest > expected[key].latest && isRepeat(record.latest)) {
+        if (records[keyOf(record.latest)].status !== "ACTIVE") break;
+        delete records[keyOf(record.latest--)];
+        repeats.push(name);
+      }
+    } else if (collection === "iam_policies") {
+      const { versions } = record;
+      const isRepeat = () => isDeepStrictEqual(versions.at(-1).document, versions.at(-2).document);
+      while (versions.length > expected[key].versions.length && isRepeat()) {
+        if (record.defaultVersion === versions.pop().id) record.defaultVersion = versions.at(-1).id;
+        record.revisions--;
+        repeats.push(name);
+      }
+    }
+  }
+  return { records, repeats };
+}

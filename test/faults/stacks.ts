@@ -1,0 +1,211 @@
+import { accessPolicy, podRole, roleArn } from "../support/access.ts";
+import { environment, onEks, onFargate } from "../support/environments.ts";
+import { group } from "../support/nodegroups.ts";
+import { over, queue } from "../support/queues.ts";
+import { clusterStack, roleFor, trustPolicy } from "../support/stacks.ts";
+import { absent, present } from "../support/world.ts";
+import { diceFor } from "./dice.ts";
+
+const allowing = (Action) => ({ Version: "2012-10-17", Statement: [{ Effect: "Allow", Action, Resource: "*" }] });
+const tags = ({ pick }) => pick({}, { team: "data" }, { team: "web", tier: "gold" }, { tier: "iron" });
+const maybe = ({ chance }, states) => (chance(0.75) ? states : {});
+const sized = (image) => ({
+  image,
+  resource_requirements: [
+    { type: "VCPU", value: "1" },
+    { type: "MEMORY", value: "2048" },
+  ],
+});
+
+function iam(dice) {
+  const { pick } = dice;
+  return {
+    ...present("aws.iam.policy", "reader", { policy_document: allowing(pick("s3:Get*", "s3:*")), tags: tags(dice) }),
+    ...present("aws.iam.role", "app", {
+      assume_role_policy_document: trustPolicy(pick("ec2.amazonaws.com", "ecs-tasks.amazonaws.com")),
+      description: pick("", "Runs the app"),
+      permissions_boundary: pick("", "arn:aws:iam::aws:policy/ReadOnlyAccess"),
+      tags: tags(dice),
+    }),
+    ...roleFor("spare", "ec2.amazonaws.com"),
+    ...maybe(
+      dice,
+      present("aws.iam.role_policy", "inline", { role_name: "app", policy_document: allowing(pick("sqs:*", "sns:*")) }),
+    ),
+    ...maybe(
+      dice,
+      present("aws.iam.role_policy_attachment", "attached", {
+        role_name: "app",
+        policy_arn: "arn:aws:iam::123456789012:policy/reader",
+      }),
+    ),
+    ...maybe(
+      dice,
+      present("aws.iam.instance_profile", "hosts", {
+        roles: pick([], ["app"], ["spare"]),
+        path: pick("/", "/batch/"),
+        recreate_on_update: true,
+      }),
+    ),
+    ...maybe(
+      dice,
+      present("aws.iam.open_id_connect_provider", "issuer", {
+        url: "https://issuer.example.com",
+        client_id_list: pick(["web"], ["web", "mobile"], ["sts.amazonaws.com"]),
+        tags: tags(dice),
+      }),
+    ),
+  };
+}
+
+function jobs(dice) {
+  const { pick } = dice;
+  const common = () => ({ keep_revisions: pick(null, 1, 2), tags: tags(dice) });
+  return {
+    ...maybe(
+      dice,
+      present("aws.batch.job_definition", "raw", {
+        type: "container",
+        container_properties: sized(pick("etl:1", "etl:2", "etl:3")),
+        ...common(),
+      }),
+    ),
+    ...maybe(
+      dice,
+      present("aws.batch.job_definition", "short", {
+        container: {
+          platform: "fargate",
+          image: `123456789012.dkr.ecr.us-east-1.amazonaws.com/${pick("etl", "report")}:1`,
+          cpu: 1,
+          memory: pick("2 GiB", "4 GiB"),
+          secrets: { TOKEN: { ssm_parameter: pick("/etl/token", "/etl/key") } },
+          enable_execute_command: pick(true, false),
+        },
+        ...common(),
+      }),
+    ),
+    ...maybe(
+      dice,
+      present("aws.batch.consumable_resource", "licences", {
+        total_quantity: pick(0, 5, 10),
+        resource_type: pick("REPLENISHABLE", "NON_REPLENISHABLE"),
+        recreate_on_update: true,
+      }),
+    ),
+  };
+}
+
+function compute(dice) {
+  const { pick } = dice;
+  // A change of type goes through a bridge.
+  const fargate = (args) =>
+    onFargate({ type: pick("FARGATE", "FARGATE_SPOT"), max_vcpus: pick(8, 16) }, { tags: tags(dice), ...args });
+  return {
+    ...roleFor("service", "batch.amazonaws.com"),
+    ...environment("first", fargate({ service_role: roleArn("service") })),
+    ...environment("second", fargate()),
+    ...present("aws.batch.scheduling_policy", "fair", { fairshare_policy: { compute_reservation: pick(0, 10) } }),
+    ...maybe(
+      dice,
+      queue("work", {
+        priority: pick(1, 2),
+        scheduling_policy_arn: "fair",
+        ...pick(over("first"), over("first", "second"), over("second", "theirs")),
+        tags: tags(dice),
+      }),
+    ),
+  };
+}
+
+function eks(dice, edition) {
+  const { pick, chance } = dice;
+  const cluster_name = "main";
+  const visitor = { cluster_name, principal_arn: roleArn("pods") };
+  const version = edition === 0 ? "1.33" : "1.34";
+  return {
+    ...clusterStack("main", "API_AND_CONFIG_MAP", {
+      version,
+      logging: { cluster_logging: [{ types: pick(["api"], ["api", "audit"]), enabled: true }] },
+      upgrade_policy: { support_type: pick("STANDARD", "EXTENDED") },
+      tags: tags(dice),
+    }),
+    ...roleFor("nodes", "ec2.amazonaws.com"),
+    ...roleFor("fargate", "eks-fargate-pods.amazonaws.com"),
+    ...podRole("pods"),
+    ...maybe(
+      dice,
+      present("aws.eks.fargate_profile", "web", {
+        cluster_name,
+        pod_execution_role_arn: "${aws.iam.role:fargate:arn}",
+        selectors: [{ namespace: pick("web", "front", "shop") }],
+        tags: tags(dice),
+      }),
+    ),
+    ...maybe(
+      dice,
+      group("workers", {
+        version,
+        instance_types: [pick("m6i.large", "m6i.large", "c6i.large")],
+        labels: pick({}, { tier: "batch" }, { zone: "a" }),
+        scaling_config: { min_size: 1, max_size: pick(3, 5) },
+        recreate_on_update: true,
+      }),
+    ),
+    ...maybe(
+      dice,
+      present("aws.eks.addon", "vpc-cni", { cluster_name, configuration_values: { env: { WARM: pick("1", "2") } } }),
+    ),
+    ...maybe(dice, {
+      ...present("aws.eks.access_entry", "entry", { ...visitor, kubernetes_groups: pick([], ["viewers"]) }),
+      ...present("aws.eks.access_policy_association", "grant", {
+        ...visitor,
+        policy_arn: accessPolicy("AmazonEKSViewPolicy"),
+        access_scope: pick({ type: "cluster" }, { type: "namespace", namespaces: ["web"] }),
+      }),
+    }),
+    ...maybe(
+      dice,
+      present("aws.eks.pod_identity_association", "identity", {
+        cluster_name,
+        namespace: "web",
+        service_account: "shop",
+        role_arn: roleArn("pods"),
+        disable_session_tags: pick(true, false),
+      }),
+    ),
+    ...(chance(0.5) && environment("on-eks", onEks("ENABLED", { tags: tags(dice) }))),
+  };
+}
+
+const AREAS = [iam, jobs, compute, eks];
+const IDENTITY = ["cluster_name", "role_name", "policy_arn", "principal_arn", "url", "namespace", "service_account"];
+const POLLING = { delay: 0.05, max_attempts: 600 };
+const EDITIONS = 4;
+
+function removalOf(id, state) {
+  const [[key, args]] = Object.entries(state);
+  const identity = Object.entries(args).filter(([name]) => IDENTITY.includes(name));
+  return absent(key.replace(/\.present$/, ""), id, Object.fromEntries(identity));
+}
+
+/** The editions of one random state file. What one edition drops, it declares absent; the last drops everything. */
+export function editionsOf(seed) {
+  const dice = diceFor("stack", seed);
+  const stacks = Array.from({ length: EDITIONS - 1 }, (_, edition) =>
+    Object.assign({}, ...AREAS.map((area) => area(dice, edition))),
+  );
+  return [...stacks, {}].map((stack, edition) => {
+    const dropped = Object.entries(stacks[edition - 1] ?? {}).filter(([id]) => !(id in stack));
+    const DEFAULTS = { timeout: { create: POLLING, update: POLLING, delete: POLLING } };
+    return Object.assign({ DEFAULTS }, stack, ...dropped.map(([id, state]) => removalOf(id, state)));
+  });
+}
+
+/** What the account holds beforehand and no edition declares. Each name holds "theirs". */
+export const BYSTANDERS = {
+  ...clusterStack("theirs-too"),
+  ...environment("theirs", onFargate()),
+  ...queue("theirs-queue", over("theirs")),
+  ...present("aws.iam.policy", "reader-theirs", { policy_document: allowing("s3:*") }),
+  ...present("aws.batch.job_definition", "raw-theirs", { type: "container", container_properties: sized("etl:1") }),
+};
