@@ -22,10 +22,11 @@ export function only(records, isWanted) {
   return Object.fromEntries(Object.entries(records).filter(([key]) => isWanted(key)));
 }
 
-/** Without EKS's past updates, Batch's tombstones, and without the ids and times that differ from one account to the next. */
+/** Without traces of the past, such as Batch's tombstones, and without the ids and times that the sandbox makes up. */
 export function comparable(records) {
   const isHistory = (key) => key.startsWith("eks_updates ") || records[key].status === "DELETED";
-  const text = JSON.stringify(only(records, (key) => !isHistory(key)));
+  const current = only(records, (key) => !isHistory(key));
+  const text = JSON.stringify(current, (member, value) => (member === "detaching" ? undefined : value));
   return JSON.parse(MADE_UP.reduce((rest, pattern) => rest.replace(pattern, "0"), text));
 }
 

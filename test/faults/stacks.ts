@@ -6,6 +6,9 @@ import { clusterStack, roleFor, trustPolicy } from "../support/stacks.ts";
 import { absent, present } from "../support/world.ts";
 import { diceFor } from "./dice.ts";
 
+/** An environment that the files manage but never delete, since an undeclared queue uses it. */
+const SHARED = "shared";
+
 const allowing = (Action) => ({ Version: "2012-10-17", Statement: [{ Effect: "Allow", Action, Resource: "*" }] });
 const tags = ({ pick }) => pick({}, { team: "data" }, { team: "web", tier: "gold" }, { tier: "iron" });
 const maybe = ({ chance }, states) => (chance(0.75) ? states : {});
@@ -103,14 +106,14 @@ function compute(dice) {
   return {
     ...roleFor("service", "batch.amazonaws.com"),
     ...environment("first", fargate({ service_role: roleArn("service") })),
-    ...environment("second", fargate()),
+    ...environment(SHARED, fargate()),
     ...present("aws.batch.scheduling_policy", "fair", { fairshare_policy: { compute_reservation: pick(0, 10) } }),
     ...maybe(
       dice,
       queue("work", {
         priority: pick(1, 2),
         scheduling_policy_arn: "fair",
-        ...pick(over("first"), over("first", "second"), over("second", "theirs")),
+        ...pick(over("first"), over("first", SHARED), over(SHARED, "theirs")),
         tags: tags(dice),
       }),
     ),
@@ -195,17 +198,18 @@ export function editionsOf(seed) {
     Object.assign({}, ...AREAS.map((area) => area(dice, edition))),
   );
   return [...stacks, {}].map((stack, edition) => {
-    const dropped = Object.entries(stacks[edition - 1] ?? {}).filter(([id]) => !(id in stack));
+    const dropped = Object.entries(stacks[edition - 1] ?? {}).filter(([id]) => !(id in stack) && id !== SHARED);
     const DEFAULTS = { timeout: { create: POLLING, update: POLLING, delete: POLLING } };
     return Object.assign({ DEFAULTS }, stack, ...dropped.map(([id, state]) => removalOf(id, state)));
   });
 }
 
-/** What the account holds beforehand and no edition declares. Each name holds "theirs". */
+/** What the account holds beforehand. No edition declares those whose names hold "theirs". */
 export const BYSTANDERS = {
   ...clusterStack("theirs-too"),
   ...environment("theirs", onFargate()),
-  ...queue("theirs-queue", over("theirs")),
+  ...environment(SHARED, onFargate()),
+  ...queue("theirs-queue", over("theirs", SHARED)),
   ...present("aws.iam.policy", "reader-theirs", { policy_document: allowing("s3:*") }),
   ...present("aws.batch.job_definition", "raw-theirs", { type: "container", container_properties: sized("etl:1") }),
 };

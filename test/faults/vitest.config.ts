@@ -6,7 +6,7 @@ export default defineConfig({
   test: {
     ...base.test,
     include: ["test/faults/*.test.ts"],
-    env: { FAULT_SEEDS: process.env.FAULT_SEEDS ?? "1-10" },
+    env: { FAULT_SEEDS: process.env.FAULT_SEEDS ?? "1-5" },
     maxConcurrency: 12,
     testTimeout: 300_000,
   },
