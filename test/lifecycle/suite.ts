@@ -1,4 +1,5 @@
-import { describe, expect } from "vitest";
+import { describe, expect, vi } from "vitest";
+import { stringify } from "yaml";
 import { denials, policyFor } from "../support/iam-judge.ts";
 import { site } from "../support/site.ts";
 import { absent, createWorld, present } from "../support/world.ts";
@@ -30,6 +31,9 @@ export interface LifecycleCase {
 /** The state's id, and so the resource's name. */
 export const SUBJECT = site.name("subject");
 
+/** EKS shows a change only once its update has ended. */
+const UNTIL_DRIFT_SHOWS = { interval: 2000, timeout: site.isLive ? 1_200_000 : 30_000 };
+
 const typesSeen = new Set<string>();
 
 /** What every resource type promises. */
@@ -43,7 +47,8 @@ export function lifecycle({ type, variant, given = {}, args, identity = {}, ...k
   const fromStack = testFrom(stack());
 
   /** Plans, applies and reruns, and checks that the plan was the truth and that `reconcile policy` allows it all. */
-  async function converge(world, states, action) {
+  async function converge(world, declared, action) {
+    const states = stringify(declared);
     const plan = await world.plan(states, "--detailed-exitcode");
     expect(plan.code, plan.said() + plan.stderr).toBe(2);
     expect(plan.writes).toEqual([]);
@@ -88,7 +93,7 @@ export function lifecycle({ type, variant, given = {}, args, identity = {}, ...k
       const { states } = await world.plan(stack());
       const before = await world.describe(type);
       await kit.drift(world, states[SUBJECT].new_state);
-      expect(await world.describe(type)).not.toBe(before);
+      await vi.waitFor(async () => expect(await world.describe(type)).not.toBe(before), UNTIL_DRIFT_SHOWS);
       await converge(world, stack(), expect.stringMatching(/update|create/));
       expect(await world.describe(type)).toBe(before);
     });
