@@ -119,7 +119,8 @@ describe("the built binary against moto", () => {
     expect(await apply(states)).toEqual({});
   }
 
-  const everyState = (action) => Object.fromEntries(Object.keys(stack(network)).map((id) => [id, action]));
+  const everyState = (action, states = stack(network)) =>
+    Object.fromEntries(Object.keys(states).map((id) => [id, action]));
   // moto has no access entries, so their types are left out.
   const describeAll = () =>
     reconcile([
@@ -148,7 +149,9 @@ describe("the built binary against moto", () => {
   });
 
   test("removes the stack", async () => {
-    await converge(removalOf(stack(network)), everyState("delete"));
+    // Deleting a role asks each cluster for its pod identities, which moto lacks. So the cluster goes first.
+    const { main, web, ...rest } = removalOf(stack(network));
+    for (const states of [{ main, web }, rest]) await converge(states, everyState("delete", states));
     expect(await describeAll()).not.toContain(".present");
   });
 
