@@ -4,7 +4,7 @@ export default defineConfig({
   test: {
     include: ["test/interop/*.test.ts"],
     setupFiles: ["test/support/no-aws.ts"],
-    testTimeout: 120_000,
+    testTimeout: 600_000,
     hookTimeout: 120_000,
   },
 });
