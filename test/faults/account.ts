@@ -10,11 +10,13 @@ const MADE_UP = [
   /(?<="certificateAuthority":\{"data":")[^"]+/g,
 ];
 
-/** Every record, by `COLLECTION KEY`. */
+/** Every record, by `COLLECTION KEY`, without the sandbox's note of the environments that a queue has lately left. */
 export function recordsOf(snapshot) {
   const collections = Object.values(snapshot.accounts).flatMap(Object.values).flatMap(Object.entries);
   return Object.fromEntries(
-    collections.flatMap(([name, rows]) => Object.entries(rows).map(([key, row]) => [`${name} ${key}`, row])),
+    collections.flatMap(([name, rows]) =>
+      Object.entries(rows).map(([key, { detaching: _, ...row }]) => [`${name} ${key}`, row]),
+    ),
   );
 }
 
@@ -25,8 +27,7 @@ export function only(records, isWanted) {
 /** Without traces of the past, such as Batch's tombstones, and without the ids and times that the sandbox makes up. */
 export function comparable(records) {
   const isHistory = (key) => key.startsWith("eks_updates ") || records[key].status === "DELETED";
-  const current = only(records, (key) => !isHistory(key));
-  const text = JSON.stringify(current, (member, value) => (member === "detaching" ? undefined : value));
+  const text = JSON.stringify(only(records, (key) => !isHistory(key)));
   return JSON.parse(MADE_UP.reduce((rest, pattern) => rest.replace(pattern, "0"), text));
 }
 
