@@ -10,6 +10,8 @@ export default defineConfig({
     isolate: false,
     // One more than CI's cores, to use the time in which a file's last tests wait out the product's pauses.
     maxWorkers: 3,
+    // A worker lives for a minute: too short for V8's inlining to repay its compiling.
+    execArgv: ["--max-inlined-bytecode-size-cumulative=0", "--min-semi-space-size=64", "--max-semi-space-size=64"],
     sequence: { concurrent: true },
     maxConcurrency: 8,
     testTimeout: 60_000,
