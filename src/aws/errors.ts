@@ -37,8 +37,13 @@ export function toAwsError(call: Call, thrown: unknown, profile: string | undefi
   const status = valueAt(thrown, ["$metadata", "httpStatusCode"]);
   const requestId = valueAt(thrown, ["$metadata", "requestId"]);
   const { code: systemCode, name } = asDoc(thrown);
+  // The SDK could not parse the reply, so it is most likely a proxy's error page, and says nothing of the resource.
+  if (status !== undefined && /Deserialization error/.test(messageOf(thrown))) {
+    const kind = status === 429 ? "throttled" : "uncertain";
+    return new AwsError(call, kind, `HTTP ${status}`, "the reply is not AWS's. Check the proxy and the endpoint");
+  }
   const code = String((status === undefined && systemCode) || name);
-  const [detail = ""] = messageOf(thrown).split("\n  Deserialization error");
+  const detail = messageOf(thrown);
   const isProfileEmpty = profile && /from any providers/.test(detail);
   const words = isProfileEmpty ? `the profile '${profile}' does not exist, or has none` : detail || code;
   return new AwsError(call, kindOf(code, status), code, words, typeof requestId === "string" ? requestId : undefined);

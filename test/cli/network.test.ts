@@ -6,7 +6,7 @@ import { createServer as createTlsServer } from "node:tls";
 import { generate } from "selfsigned";
 import { expect } from "vitest";
 import { reconcile } from "../support/binary.ts";
-import { inject, role } from "../support/samples.ts";
+import { inject, job, role } from "../support/samples.ts";
 import { test } from "../support/world.ts";
 
 const identity = await generate([{ name: "commonName", value: "localhost" }], {
@@ -68,4 +68,16 @@ test("a run names its account, region and caller, and --verbose logs each call",
   expect(stderr).toContain("Account 123456789012, region us-east-1, as arn:aws:iam::123456789012:user/sandbox");
   expect(stderr).toMatch(/iam:GetRole us-east-1 NoSuchEntityException \d+ ms, retries 0, request id [\w-]{36}/);
   expect(stderr).toMatch(/iam:CreateRole us-east-1 ok \d+ ms, retries 2, request id [\w-]{36}/);
+});
+
+test("an error page in place of AWS's reply is named by its status, and never means absent", async ({ world }) => {
+  const server = createServer((_, response) => response.writeHead(404).end("<html><p>Blocked</html>"));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const env = {
+    AWS_ENDPOINT_URL: world.sandbox.url,
+    AWS_ENDPOINT_URL_BATCH: `http://127.0.0.1:${server.address().port}`,
+  };
+  const run = await reconcile(["apply", await world.write(job("a"))], { cwd: world.folder, env });
+  server.close();
+  expect(run).toMatchObject({ code: 1, stdout: expect.stringContaining("(HTTP 404): the reply is not AWS's") });
 });
