@@ -14,7 +14,6 @@ function longSet(range) {
 const QUICK_SET = [
   [1, "storm", "first-edit"],
   [1, "sigkill", "second-edit"],
-  [1, "two-runs", "create"],
 ];
 
 for (const [seed, ordeal, edit] of FAULT_SEEDS ? longSet(FAULT_SEEDS) : QUICK_SET) {
