@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { invert } from "../engine/invert.ts";
+import { invert } from "../engine/compile/invert.ts";
 import { Failure } from "../failure.ts";
 import type { Report } from "../output/report.ts";
 import { painterFor } from "../output/terminal.ts";

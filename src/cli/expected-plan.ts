@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import * as z from "zod/mini";
-import type { StateResult } from "../engine/results.ts";
-import { isMasked } from "../engine/secrets.ts";
+import { isMasked } from "../engine/results/mask.ts";
+import type { StateResult } from "../engine/results/results.ts";
 import { Failure, messageOf } from "../failure.ts";
 import { RESULT_FORMAT_VERSION, resultsAsData } from "../output/json.ts";
 import { asDoc, isDoc, stableJson } from "../schema/value.ts";

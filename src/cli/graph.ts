@@ -1,6 +1,6 @@
-import { isGateClosed, type PlanOptions, plan } from "../engine/plan.ts";
-import { preview } from "../engine/results.ts";
-import { sketch } from "../engine/sketch.ts";
+import { isGateClosed, type PlanOptions, plan } from "../engine/plan/plan.ts";
+import { sketch } from "../engine/plan/sketch.ts";
+import { preview } from "../engine/results/results.ts";
 import { renderGraph } from "../output/graph.ts";
 import { renderProblems } from "../output/problems.ts";
 import { painterFor } from "../output/terminal.ts";

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { loadFiles } from "../engine/load.ts";
+import { loadFiles } from "../engine/compile/load.ts";
 import type { State } from "../engine/state.ts";
 import type { Problem } from "../language/problem.ts";
 import { renderProblems } from "../output/problems.ts";

@@ -1,5 +1,5 @@
 import { isReadOperation } from "../aws/aws.ts";
-import { permissionsOf } from "../engine/permissions.ts";
+import { permissionsOf } from "../engine/compile/permissions.ts";
 import { label, type State } from "../engine/state.ts";
 import { Problems } from "../language/problem.ts";
 import { collapsed, policyAllowing } from "../output/iam-policy.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { apply } from "../engine/apply.ts";
-import { isGateClosed, type PlanOptions, plan } from "../engine/plan.ts";
-import { preview } from "../engine/results.ts";
+import { apply } from "../engine/apply/apply.ts";
+import { isGateClosed, type PlanOptions, plan } from "../engine/plan/plan.ts";
+import { preview } from "../engine/results/results.ts";
 import type { State } from "../engine/state.ts";
 import { Board } from "../output/board.ts";
 import { renderJson, resultsAsData } from "../output/json.ts";

@@ -6,7 +6,7 @@ import type { ResourceType } from "../resources/define.ts";
 import type { Pattern } from "../schema/pattern.ts";
 import { holdsUnknown } from "../schema/unknown.ts";
 import type { Doc } from "../schema/value.ts";
-import type { Keywords } from "./keywords.ts";
+import type { Keywords } from "./compile/keywords.ts";
 
 /** A declaration whose type, keywords and links to other states have been checked. */
 export interface State {

@@ -2,10 +2,10 @@ import type { Aws } from "../aws/aws.ts";
 import type { Address, Condition } from "../resources/contract.ts";
 import { UNKNOWN } from "../schema/unknown.ts";
 import { asDoc, type Doc, isDoc, mapValues } from "../schema/value.ts";
-import { addsRevision, type Decision } from "./decide.ts";
-import type { Keywords } from "./keywords.ts";
-import type { Scrubber } from "./scrubber.ts";
-import { Mask } from "./secrets.ts";
+import { addsRevision, type Decision } from "./compare/decide.ts";
+import type { Keywords } from "./compile/keywords.ts";
+import { Mask } from "./results/mask.ts";
+import type { Scrubber } from "./results/scrubber.ts";
 import { addressKey, resourceIdOf, type State } from "./state.ts";
 
 /** One state's part in a run. */

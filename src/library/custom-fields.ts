@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { TAGS } from "../aws/tags.ts";
-import { KEYWORD_NAMES } from "../engine/keywords.ts";
+import { KEYWORD_NAMES } from "../engine/compile/keywords.ts";
 import { Failure } from "../failure.ts";
 import type { Argument } from "../index.ts";
 import { type Field, list, type Members, map, type Rules, type Struct, struct, text } from "../schema/field.ts";

@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
-import { apply } from "../engine/apply.ts";
-import type { RunEvent } from "../engine/events.ts";
-import { plan } from "../engine/plan.ts";
-import { preview } from "../engine/results.ts";
+import { apply } from "../engine/apply/apply.ts";
+import type { RunEvent } from "../engine/apply/events.ts";
+import { plan } from "../engine/plan/plan.ts";
+import { preview } from "../engine/results/results.ts";
 import type { ApplyEvent, ApplyOptions, Results, Stack } from "../index.ts";
 import { resultAsData, resultsAsData } from "../output/json.ts";
 import { asJson } from "./as-json.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { loadFiles } from "../engine/load.ts";
+import { loadFiles } from "../engine/compile/load.ts";
 import type { State } from "../engine/state.ts";
 import type { LoadOptions, Stack } from "../index.ts";
 import { TYPES, withBuiltIn } from "./custom-type.ts";

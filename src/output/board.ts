@@ -1,4 +1,4 @@
-import type { RunEvent } from "../engine/events.ts";
+import type { RunEvent } from "../engine/apply/events.ts";
 import type { State } from "../engine/state.ts";
 
 const DOING = { create: "creating", update: "updating", replace: "replacing", delete: "deleting", none: "checking" };

@@ -1,4 +1,4 @@
-import type { ResultChange } from "../engine/results.ts";
+import type { ResultChange } from "../engine/results/results.ts";
 import type { Impact } from "../resources/contract.ts";
 import { asDoc, type Doc, isDoc, isEmpty, stableJson } from "../schema/value.ts";
 import { type Edit, editsBetween, inContext, pairedUp } from "./align.ts";

@@ -1,4 +1,4 @@
-import type { StateResult } from "../engine/results.ts";
+import type { StateResult } from "../engine/results/results.ts";
 import type { Result, Results } from "../index.ts";
 import { type Doc, withValueAt } from "../schema/value.ts";
 import type { Report } from "./report.ts";

@@ -1,4 +1,4 @@
-import type { StateResult } from "../engine/results.ts";
+import type { StateResult } from "../engine/results/results.ts";
 import type { DiffLine } from "./diff-lines.ts";
 import { explainImpact, headline, isQuiet, placeOf, type Report, remarksOf, verdictOf, wordFor } from "./report.ts";
 import { counted, oneLine, spelledOut } from "./terminal.ts";

@@ -1,4 +1,4 @@
-import type { RunEvent } from "../engine/events.ts";
+import type { RunEvent } from "../engine/apply/events.ts";
 import { label } from "../engine/state.ts";
 import { type Board, elapsed } from "./board.ts";
 import { verdictOf, wordFor } from "./report.ts";

@@ -1,4 +1,4 @@
-import type { StateResult } from "../engine/results.ts";
+import type { StateResult } from "../engine/results/results.ts";
 import type { Impact } from "../resources/contract.ts";
 
 /** The outcome of a command, which each output format is a view of. */

@@ -1,4 +1,4 @@
-import type { StateResult } from "../engine/results.ts";
+import type { StateResult } from "../engine/results/results.ts";
 import { type DiffLine, diffLines } from "./diff-lines.ts";
 import {
   explainImpact,

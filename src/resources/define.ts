@@ -1,6 +1,6 @@
 import type { Aws } from "../aws/aws.ts";
-import { type Decision, type DecisionOptions, decideAbsent, decidePresent } from "../engine/decide.ts";
-import { exportable } from "../engine/export.ts";
+import { type Decision, type DecisionOptions, decideAbsent, decidePresent } from "../engine/compare/decide.ts";
+import { exportable } from "../engine/compare/export.ts";
 import { type Struct, struct, text } from "../schema/field.ts";
 import type { Doc } from "../schema/value.ts";
 import type { Definition } from "./contract.ts";

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import Ajv from "ajv";
 import { describe, expect } from "vitest";
 import { parse } from "yaml";
-import { KEYWORD_NAMES } from "../../src/engine/keywords.ts";
+import { KEYWORD_NAMES } from "../../src/engine/compile/keywords.ts";
 import { stateFileSchema } from "../../src/output/reference/json-schema.ts";
 import { RESOURCE_TYPES } from "../../src/resources/registry.ts";
 import { test } from "../support/world.ts";

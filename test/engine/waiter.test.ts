@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { pausesFor } from "../../src/engine/waiter.ts";
+import { pausesFor } from "../../src/engine/apply/waiter.ts";
 
 test("by default, polling starts at 250 ms, backs off to the type's delay and spends its whole budget", () => {
   const pauses = [...pausesFor({ delay: 10, maxAttempts: 60 })];

@@ -1,6 +1,6 @@
 import type { Cloud } from "../../aws/cloud.ts";
-import { isLookup } from "../lookups.ts";
-import { plan } from "../plan.ts";
+import { isLookup } from "../compile/lookups.ts";
+import { plan } from "../plan/plan.ts";
 import { isIdentified, type State } from "../state.ts";
 import { keyOfStep } from "../step.ts";
 import { claimedKeys } from "./states.ts";

@@ -3,7 +3,7 @@ import type { Cloud } from "../../aws/cloud.ts";
 import { escapeReferences } from "../../language/references.ts";
 import type { ResourceType } from "../../resources/define.ts";
 import { type Doc, mapText } from "../../schema/value.ts";
-import { isStandIn } from "../stand-in.ts";
+import { isStandIn } from "../plan/stand-in.ts";
 import { addressKey, type State } from "../state.ts";
 import { declaredBy } from "./except.ts";
 import { compileFilter } from "./filter.ts";

@@ -4,7 +4,7 @@ import { owningStack, STAND_IN_TAG } from "../../aws/tags.ts";
 import { isLikelySecret, variablesIn } from "../../schema/secrets.ts";
 import { formatPath } from "../../schema/spelling.ts";
 import { isEmpty } from "../../schema/value.ts";
-import { tagsIn } from "../tags.ts";
+import { tagsIn } from "../compare/tags.ts";
 import { claimedKeys, type Exported, type Found } from "./states.ts";
 
 export interface ExportWarning {

@@ -1,5 +1,5 @@
-import { DEFAULTS, KEYWORDS } from "../../engine/keywords.ts";
-import { LOOKUP_TYPE, lookupNames } from "../../engine/lookups.ts";
+import { DEFAULTS, KEYWORDS } from "../../engine/compile/keywords.ts";
+import { LOOKUP_TYPE, lookupNames } from "../../engine/compile/lookups.ts";
 import type { Definition } from "../../resources/contract.ts";
 import { type Struct, struct, text } from "../../schema/field.ts";
 import { memberFor } from "../../schema/spelling.ts";

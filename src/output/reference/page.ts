@@ -1,4 +1,4 @@
-import { usualWait } from "../../engine/waiter.ts";
+import { usualWait } from "../../engine/apply/waiter.ts";
 import type { Definition, Phase } from "../../resources/contract.ts";
 import type { Field } from "../../schema/field.ts";
 import { spellingOf } from "../../schema/spelling.ts";

@@ -1,0 +1,205 @@
+import { AwsError, isDuplicate, isNotFound } from "../../aws/errors.ts";
+import { Failure } from "../../failure.ts";
+import type { Phase } from "../../resources/contract.ts";
+import { formatPath, spell } from "../../schema/spelling.ts";
+import { asDoc, type Doc, isEmpty, valueAt, withValueAt } from "../../schema/value.ts";
+import { addsRevision, type Decision } from "../compare/decide.ts";
+import { exportable } from "../compare/export.ts";
+import { tagsIn } from "../compare/tags.ts";
+import { mayBeRepaired } from "../plan/plan.ts";
+import { explainCondition, type Step } from "../step.ts";
+import { StepOperation, Vanished, type Worksite } from "./operation.ts";
+import { sleep } from "./waiter.ts";
+
+/** Seconds before looking again: after a write whose outcome is in doubt, and while reads may lag behind a write. */
+const SECOND_LOOKS = [0.1, 0.25, 0.5, 1, 2, 4];
+const REVALIDATIONS = 8;
+
+/** Decides again from what is live now. Throws if the gate would not have let that through. */
+type Redecide = (found: Doc | undefined) => Promise<Decision>;
+
+/** Brings one resource to where it should be, and sees each write through. */
+export class Convergence {
+  /** The resource as last read. */
+  live: Doc | undefined;
+
+  constructor(
+    private readonly step: Step,
+    private readonly site: Worksite,
+  ) {
+    this.live = step.decision.live;
+  }
+
+  async run(decision: Decision, redecide: Redecide): Promise<void> {
+    const { action, live, target } = decision;
+    if (action === "delete") return this.remove();
+    if (!target) return;
+    if (action !== "replace") return this.reach(decision, this.step.desired, redecide);
+
+    await this.makeWay();
+    // Should the creation fail, this is the only record of the fields that the file does not manage.
+    const lost = spell(this.step.state.type.fields(), live && exportable(this.step.state.type, live));
+    const record = `The old one is deleted. It was: ${JSON.stringify(lost)}`;
+    this.step.notes.add(record);
+    // AWS may choose afresh what the file leaves out, so only what it declares is verified.
+    await this.create(target, this.step.desired);
+    this.step.notes.delete(record);
+  }
+
+  create(target: Doc, verified: Doc = target): Promise<void> {
+    return this.update({ action: "create", live: undefined, target, changes: [] }, target, verified);
+  }
+
+  /** For a part of a larger step, which the gate has judged as a whole. */
+  update(decision: Decision, desired: Doc, verified: Doc = desired): Promise<void> {
+    return this.reach(decision, verified, async (found) => {
+      const again = this.compare(desired, found);
+      if (again.action === "replace") throw new Failure(`'${desired.name}' was changed meanwhile. Run again.`);
+      return again;
+    });
+  }
+
+  async lookAgain(): Promise<void> {
+    this.live = await this.operation("delete").atRest();
+  }
+
+  /** Does work that is safe to repeat, and repeats it when a write's outcome is in doubt. */
+  perform(phase: Phase, work: (operation: StepOperation) => Promise<void>): Promise<void> {
+    const attempt = (): Promise<void> => work(this.operation(phase));
+    return this.untilCertain(attempt, attempt);
+  }
+
+  /** Removes the resource for a replacement, but never a successor that another run has made meanwhile. */
+  makeWay(): Promise<void> {
+    const { live: original, step } = this;
+    const { bridge, condition } = step.state.type;
+    const isSuccessor = (found: Doc): boolean => {
+      if (bridge && original) return bridge.instanceOf(found) !== bridge.instanceOf(original);
+      const kind = condition?.(found).kind;
+      return kind !== "deleting" && kind !== "failed" && this.compare(step.desired, found).action !== "replace";
+    };
+    return this.remove(new StepOperation(step, "delete", this.site, isSuccessor));
+  }
+
+  async remove(operation: StepOperation = this.operation("delete")): Promise<void> {
+    const { live } = this;
+    if (!live) return;
+    const { type } = this.step.state;
+    const isGone = (found: Doc | undefined): found is undefined => type.absent(found).action === "none";
+    await this.untilCertain(
+      () => type.delete(operation, live),
+      async () => {
+        const found = await operation.atRest();
+        if (!isGone(found)) await type.delete(operation, found);
+      },
+    );
+
+    let polls = 0;
+    await operation.waitFor(`${operation.subject} to be deleted`, async () => {
+      const found = await operation.read();
+      if (isGone(found)) return { done: undefined };
+      const condition = type.condition?.(found);
+      const broken = condition?.kind === "failed" || condition?.kind === "unhealthy";
+      // The first polls may still show how it was before the delete.
+      if (broken && ++polls > 2) throw new Failure(`AWS could not delete it. It is ${explainCondition(condition)}`);
+      return { status: condition ? explainCondition(condition) : "still visible" };
+    });
+    this.live = undefined;
+  }
+
+  private operation(phase: Phase): StepOperation {
+    return new StepOperation(this.step, phase, this.site);
+  }
+
+  private compare(desired: Doc, found: Doc | undefined): Decision {
+    const { type, keywords } = this.step.state;
+    return type.present(desired, found, { ...keywords, recreate: undefined });
+  }
+
+  private async reach(decision: Decision, desired: Doc, redecide: Redecide): Promise<void> {
+    const operation = this.operation(decision.action === "create" ? "create" : "update");
+    if (decision.action !== "none") {
+      await this.untilCertain(
+        () => this.write(operation, decision),
+        async () => this.write(operation, await redecide(await operation.atRest())),
+      );
+      await this.verify(operation, desired);
+    }
+    await this.revalidate(operation);
+  }
+
+  /**
+   * A lost reply or a server fault leaves a write in doubt, and "already exists" or "not found" means that a read was
+   * stale or another run got there first. Repeating the write blindly could do it twice, so `resume` looks first.
+   */
+  private async untilCertain(start: () => Promise<void>, resume: () => Promise<void>): Promise<void> {
+    if (this.step.state.type.hasOwnClient) this.site.writers.add(this.step.state);
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return await (attempt === 0 ? start() : resume());
+      } catch (error) {
+        const inDoubt = error instanceof AwsError && error.kind === "uncertain";
+        const pause = SECOND_LOOKS[attempt];
+        const isOvertaken = error instanceof Vanished || isDuplicate(error) || isNotFound(error);
+        if (pause === undefined || !(inDoubt || isOvertaken)) throw error;
+        await sleep(pause, this.site.signal);
+      }
+    }
+  }
+
+  private async write(operation: StepOperation, decision: Decision): Promise<void> {
+    const { type } = this.step.state;
+    const { live, target = {} } = decision;
+    if (!live) {
+      operation.revealed = asDoc(await type.create(operation, target));
+      return;
+    }
+    const retagging = decision.changes.find(({ path }) => path[0] === "tags");
+    const revalidation = type.revalidate && decision.changes.find(({ path }) => path[0] === "status");
+    const changes = decision.changes.filter((change) => change !== retagging && change !== revalidation);
+    if (changes.length > 0) {
+      if (!type.update) throw new Error(`${type.type} has a field that changes in place, but no update`);
+      const patch = changes.reduce<Doc>((doc, { path }) => withValueAt(doc, path, valueAt(target, path)), {});
+      operation.revealed = asDoc(await type.update(operation, { live, target, patch, changes }));
+    }
+    if (retagging && !addsRevision(type, decision)) {
+      const [before, after] = [tagsIn(retagging.old), tagsIn(retagging.new)];
+      const removed = Object.keys(before).filter((key) => !Object.hasOwn(after, key));
+      const added = tagsIn(after, (key) => before[key] !== after[key]);
+      // Removing first stays within the limit of 50 tags.
+      if (removed.length > 0) await type.tagging?.remove(operation.aws, live, removed);
+      if (!isEmpty(added)) await type.tagging?.add(operation.aws, live, added);
+    }
+  }
+
+  private async verify(operation: StepOperation, desired: Doc): Promise<void> {
+    const { state, warnings } = this.step;
+    const remaining = async (): Promise<string[]> => {
+      this.live = await operation.settled();
+      const { changes } = this.compare(desired, this.live);
+      return changes.map(({ path }) => formatPath(state.type.fields(), path));
+    };
+    let differing = await remaining();
+    for (const pause of SECOND_LOOKS) {
+      if (differing.length === 0) return;
+      await sleep(pause, this.site.signal);
+      differing = await remaining();
+    }
+    if (differing.length === 0) return;
+    warnings.add(`${differing.join(", ")} still differs after the write, so the next run will plan it again.`);
+  }
+
+  /** IAM takes a while to show a change everywhere, and AWS judges a resource only when it is written. */
+  private async revalidate(operation: StepOperation): Promise<void> {
+    const { type } = this.step.state;
+    let attempts = mayBeRepaired(this.step) ? REVALIDATIONS : 0;
+    for (const pause of operation.pauses()) {
+      const { live } = this;
+      if (!live || type.condition?.(live).kind !== "unhealthy" || attempts-- === 0) return;
+      await sleep(pause, this.site.signal);
+      const ask = async (): Promise<void> => type.revalidate?.(operation, await operation.settled());
+      await this.untilCertain(ask, ask);
+      this.live = await operation.settled();
+    }
+  }
+}

@@ -1,0 +1,15 @@
+import type { Action } from "../../resources/contract.ts";
+import type { StateResult } from "../results/results.ts";
+import type { State } from "../state.ts";
+
+/** What a run tells its host as it goes. The engine itself never prints. */
+export type RunEvent =
+  | { kind: "started"; state: State; action: Action }
+  | { kind: "waiting"; state: State; status: string }
+  | { kind: "finished"; state: State; result: StateResult };
+
+export interface RunOptions {
+  onEvent?: (event: RunEvent) => void;
+  /** Once aborted, the run starts nothing new and stops waiting. */
+  signal?: AbortSignal;
+}

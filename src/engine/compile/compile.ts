@@ -1,0 +1,140 @@
+import { distance } from "fastest-levenshtein";
+import type { Declaration } from "../../language/declarations.ts";
+import { formatLocation, type Problems } from "../../language/problem.ts";
+import type { Node } from "../../language/tree.ts";
+import type { ResourceType } from "../../resources/define.ts";
+import { suggest } from "../../schema/suggest.ts";
+import { UNKNOWN } from "../../schema/unknown.ts";
+import { groupBy } from "../../schema/value.ts";
+import { sortTopologically } from "../graph.ts";
+import { Mask } from "../results/mask.ts";
+import { Scrubber, scrubWords } from "../results/scrubber.ts";
+import { label, referenced, type State } from "../state.ts";
+import { bind } from "./bind.ts";
+import { findClashes } from "./clashes.ts";
+import { defaultsReader, readKeywords, splitArguments } from "./keywords.ts";
+import { Linker } from "./links.ts";
+import { compileLookup, LOOKUP_TYPE } from "./lookups.ts";
+
+/** Every check that needs no AWS. The states are fit to plan only if it adds no error to `problems`. */
+export function compile(
+  declarations: readonly Declaration[],
+  types: readonly ResourceType[],
+  problems: Problems,
+): State[] {
+  const defaultsOf = defaultsReader(problems);
+  const unreadable = problems.errors.length > 0;
+  const requisitesOf = new Map<State, Node[]>();
+  const names = types.map(({ type }) => type);
+  const foreign = new Set(declarations.filter((declaration) => isForeign(declaration, names)));
+  reportForeign([...foreign], problems);
+
+  for (const declaration of declarations) {
+    const { id, at, secretParams = [] } = declaration;
+    const typed = foreign.has(declaration) ? undefined : withType(declaration, types, problems);
+    if (!typed) continue;
+    const parts = splitArguments(typed.arguments, typed.type.fields());
+    const keywords = readKeywords(parts.keywords, defaultsOf(declaration), typed.type.fields(), problems);
+    const written = { ...typed, id: id.text, idNode: id, at, secretParams, arguments: parts.arguments };
+    const draft = bind(written, () => UNKNOWN);
+    problems.all.push(...draft.problems.all);
+    requisitesOf.set({ ...written, keywords, draft: draft.spec, links: new Map(), requires: [] }, parts.requisites);
+  }
+
+  const states = [...requisitesOf.keys()];
+  const reported = [...foreign].map(({ type }) => type);
+  const incomplete = unreadable || states.length < declarations.length;
+  const linker = new Linker(states, [...new Set([...names, LOOKUP_TYPE, ...reported])], problems, incomplete);
+  for (const [state, requisites] of requisitesOf) linker.link(state, requisites);
+  reportRepeatedIds(states, problems);
+  reportCycles(states, problems);
+  if (problems.errors.length === 0) reportClashes(states, problems);
+  concealSecrets(states, problems);
+  return states;
+}
+
+/** A message may quote a value, and its code frame shows a whole line. */
+function concealSecrets(states: readonly State[], { all }: Problems): void {
+  if (all.length === 0) return;
+  const scrubber = new Scrubber();
+  const masks = states.map(
+    (state) => new Mask({ state, before: undefined, after: [state.draft], carried: new Set() }, scrubber),
+  );
+  const secrets = new Set(masks.flatMap((mask) => [...mask.secrets]));
+  const conceal = (text: string): string => scrubWords(scrubber.scrub(text), secrets);
+  for (const problem of all) Object.assign(problem, { message: conceal(problem.message), conceal });
+}
+
+function withType(
+  declaration: Declaration,
+  types: readonly ResourceType[],
+  problems: Problems,
+): Pick<State, "type" | "function" | "observes" | "arguments"> | undefined {
+  const { at, function: wanted } = declaration;
+  if (declaration.type === LOOKUP_TYPE && wanted === "run") {
+    const lookup = compileLookup(declaration, types, problems);
+    return lookup && { ...lookup, function: "present" };
+  }
+  const type = types.find((known) => known.type === declaration.type);
+  if (type && (wanted === "present" || wanted === "absent"))
+    return { type, function: wanted, arguments: declaration.arguments };
+  return problems.error(
+    at,
+    explainUnknown(
+      declaration,
+      types.map((known) => known.type),
+    ),
+  );
+}
+
+/** A real type that is none of ours, rather than one of ours misspelt. */
+function isForeign({ type }: Declaration, known: readonly string[]): boolean {
+  return /^aws\.\w+\.\w+$/.test(type) && !known.includes(type) && known.every((name) => distance(name, type) > 2);
+}
+
+/** A stack that comes from Idem may have dozens, and the remedy is one. */
+function reportForeign(declarations: readonly Declaration[], problems: Problems): void {
+  if (declarations.length === 0) return;
+  const lines = declarations.map(({ type, id, at }) => `  ${type} '${id.text}' (${formatLocation(at)})`);
+  const next = "Move them to the tool that manages them, and write their ids and ARNs here or pass them as params.";
+  problems.error(
+    declarations[0]?.at,
+    [`These states are of types that reconcile does not manage. ${next}`, ...lines].join("\n"),
+  );
+}
+
+function explainUnknown({ type, function: wanted }: Declaration, known: readonly string[]): string {
+  if (known.includes(type)) return `Unknown function "${wanted}". ${suggest(wanted, ["present", "absent"])}`;
+  if (known.includes(`${type}.${wanted}`)) return `${type}.${wanted} names no function. Add .present or .absent.`;
+  return `Unknown type ${type}. ${suggest(type, known)}`;
+}
+
+function reportRepeatedIds(states: readonly State[], problems: Problems): void {
+  for (const [first, ...others] of groupBy(states, (state) => [label(state)]).values()) {
+    for (const state of first ? others : []) {
+      problems.error(
+        state.at,
+        `${label(state)} is declared at ${formatLocation((first ?? state).at)} too. Give each its own id.`,
+      );
+    }
+  }
+}
+
+function reportCycles(states: readonly State[], problems: Problems): void {
+  for (const cycle of sortTopologically(states, (state) => new Set([...referenced(state), ...state.requires])).cycles) {
+    const trail = cycle.map(label).join(" -> ");
+    problems.error(
+      cycle[0]?.at,
+      `These states wait for each other in a cycle: ${trail}. Remove a reference or require.`,
+    );
+  }
+}
+
+/** Before connecting, states are known to share an account and region only if they ask for the same. */
+function reportClashes(states: readonly State[], problems: Problems): void {
+  const located = states.map((state) => {
+    const { accountId, profile, region = "" } = state.keywords.target;
+    return { state, spec: state.draft, scope: { accountId: `${accountId}/${profile}`, region } };
+  });
+  for (const { claimant, message } of findClashes(located)) problems.error(claimant.state.at, message);
+}

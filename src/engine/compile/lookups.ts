@@ -1,0 +1,147 @@
+import type { Declaration } from "../../language/declarations.ts";
+import type { Problems } from "../../language/problem.ts";
+import { type Entry, isNull, type Mapping } from "../../language/tree.ts";
+import type { Definition } from "../../resources/contract.ts";
+import { defineResource, type ResourceType } from "../../resources/define.ts";
+import type { Permissions } from "../../resources/permissions.ts";
+import { list, struct, text } from "../../schema/field.ts";
+import { atRoot, sameMeaning } from "../../schema/normalise.ts";
+import { looseKey, memberFor } from "../../schema/spelling.ts";
+import { suggest } from "../../schema/suggest.ts";
+import { type Doc, mapValues, sortedBy } from "../../schema/value.ts";
+import type { Decision } from "../compare/decide.ts";
+import { isIdentified, resourceIdOf, type State } from "../state.ts";
+import { KEYWORD_NAMES } from "./keywords.ts";
+
+// Idem's `exec.run` reads without managing. Each look-up is a state of a small type of its own that never has work to do.
+
+export const LOOKUP_TYPE = "exec";
+/** The member of a `.list` look-up that holds what it found. */
+export const LISTED = "items";
+const CALLER_IDENTITY = "aws.sts.caller_identity.get";
+
+type Reading = Pick<Definition, "fields" | "identity" | "read" | "review" | "resourceId" | "uses" | "permissions">;
+
+export function isLookup({ type }: Pick<State, "type">): boolean {
+  return type.type === LOOKUP_TYPE;
+}
+
+/** What the `path` of an `exec.run` state may be. */
+export function lookupNames(types: readonly Definition[]): string[] {
+  return [CALLER_IDENTITY, ...types.flatMap(({ type }) => [`${type}.get`, `${type}.list`])];
+}
+
+/** The type and arguments of an `exec.run` state, with its `kwargs` beside its keywords. */
+export function compileLookup(
+  { id, at, arguments: { entries } }: Declaration,
+  types: readonly ResourceType[],
+  problems: Problems,
+): { type: ResourceType; observes?: ResourceType; arguments: Mapping } | undefined {
+  const given = (name: string): Entry | undefined => entries.find(({ key }) => looseKey(key.text) === name);
+  const [path, kwargs] = [given("path")?.value, given("kwargs")?.value];
+  const keywords = entries.filter(({ key }) => !["path", "kwargs", "name"].includes(looseKey(key.text)));
+  const stray = keywords.find(({ key }) => !KEYWORD_NAMES.map(looseKey).includes(looseKey(key.text)));
+  if (stray)
+    return problems.error(stray.key.at, `exec.run takes path and kwargs. Put "${stray.key.text}" under kwargs.`);
+  if (path?.kind !== "scalar") return problems.error(at, "exec.run needs a path, such as path: aws.eks.cluster.get.");
+  if (kwargs && kwargs.kind !== "map" && !isNull(kwargs)) {
+    return problems.error(kwargs.at, "kwargs must be a map, such as {resource_id: main}.");
+  }
+
+  const [, typeName, verb] = /^(.*)\.(get|list)$/.exec(path.text) ?? [];
+  const subject = types.find(({ type }) => type === typeName);
+  if (!subject && path.text !== CALLER_IDENTITY) {
+    return problems.error(path.at, `There is no look-up ${path.text}. ${suggest(path.text, lookupNames(types))}`);
+  }
+  const reading = !subject ? callerIdentity() : verb === "get" ? getOne(subject) : listAll(subject);
+  return {
+    type: lookupType(id.text, reading),
+    observes: verb === "get" ? subject : undefined,
+    arguments: { kind: "map", at, entries: [...(kwargs?.kind === "map" ? kwargs.entries : []), ...keywords] },
+  };
+}
+
+/** A path into a look-up's result, as a path into its fields. */
+export function lookupPath({ type }: State, path: string): string {
+  return path.startsWith("[") && memberFor(type.fields(), LISTED) ? LISTED + path : path;
+}
+
+function lookupType(id: string, reading: Reading): ResourceType {
+  const never = (): Promise<never> => Promise.reject(new Error("A look-up only reads"));
+  const address = { type: LOOKUP_TYPE, key: id };
+  const definition = {
+    type: LOOKUP_TYPE,
+    summary: "",
+    address: () => address,
+    list: never,
+    create: never,
+    delete: never,
+  };
+  return {
+    ...defineResource({ ...definition, ...reading }),
+    present: (_, live) => idle(live),
+    absent: idle,
+  };
+}
+
+function idle(live: Doc | undefined): Decision {
+  return { action: "none", live, target: undefined, changes: [] };
+}
+
+function onlyReading(read: Permissions<Doc>["read"]): Permissions<Doc> {
+  return { read, list: () => [], present: () => [], absent: () => [] };
+}
+
+function getOne(subject: ResourceType): Reading {
+  const { fields, identity, read, resourceId } = subject;
+  return {
+    fields,
+    identity,
+    read,
+    resourceId,
+    permissions: subject.permissions && onlyReading(subject.permissions.read),
+    uses: (live) => [subject.address(live)],
+    async review({ live, desired, after, refuse }) {
+      if (!isIdentified(subject, desired)) return;
+      after(subject.address(desired));
+      if (!live)
+        refuse(`There is no ${subject.type} '${resourceIdOf(subject, desired)}' to look up. Check its kwargs.`);
+    },
+  };
+}
+
+/** Its kwargs narrow it, as `cluster_name` does. */
+function listAll(subject: ResourceType): Reading {
+  const { members } = subject.fields();
+  const { permissions } = subject;
+  const filters = mapValues(members, (field, member) =>
+    member !== "name" && subject.identity.includes(member) ? field : undefined,
+  );
+  const matches = (live: Doc, wanted: Doc): boolean =>
+    Object.entries(filters).every(
+      ([member, field]) =>
+        wanted[member] === undefined ||
+        sameMeaning(field, [live[member], atRoot(live)], [wanted[member], atRoot(wanted)]),
+    );
+  return {
+    fields: () => struct({ ...filters, [LISTED]: list(subject.fields(), { role: "read-only" }) }),
+    identity: [],
+    permissions: permissions && onlyReading((_, scope) => permissions.list(scope)),
+    async read(aws, wanted) {
+      const found = (await subject.describe(aws)).map(({ live }) => live).filter((live) => matches(live, wanted));
+      const inOrder = sortedBy(found, (live) => subject.address(live).key);
+      return { ...wanted, [LISTED]: inOrder.map((live) => ({ ...live, resourceId: resourceIdOf(subject, live) })) };
+    },
+  };
+}
+
+function callerIdentity(): Reading {
+  const reported = { role: "read-only" } as const;
+  return {
+    fields: () =>
+      struct({ Account: text({ ...reported, aliases: ["account_id"] }), Arn: text(reported), UserId: text(reported) }),
+    identity: [],
+    permissions: onlyReading(() => []),
+    read: async (aws, { name }) => ({ name, ...(await aws.sts("GetCallerIdentity", {})) }),
+  };
+}
