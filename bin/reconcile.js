@@ -1,2 +1,5 @@
 #!/usr/bin/env node
-import "../dist/cli.js";
+import { readFileSync } from "node:fs";
+import { CODE_CACHE, launch } from "./launch.js";
+
+launch(readFileSync(CODE_CACHE));

@@ -49,6 +49,19 @@ test("a read does not queue behind the states that its own refers to", async ({ 
   expect((await world.plan({ ...role("r"), ...job("a", { job_role_arn: "${aws.iam.role:r:arn}" }) })).code).toBe(0);
 });
 
+test("nor does one whose name is a reference to a name that the files give", async ({ world }) => {
+  const attachments = new EventTarget();
+  const attachmentsAsked = once(attachments, "asked");
+  world.sandbox.intercept(async (call) => {
+    if (call.operation === "ListAttachedRolePolicies") attachments.dispatchEvent(new Event("asked"));
+    if (call.operation === "GetRole") await attachmentsAsked;
+  });
+  const attachment = { role_name: "${aws.iam.role:r:name}", policy_arn: "arn:aws:iam::aws:policy/ReadOnlyAccess" };
+  expect((await world.plan({ ...role("r"), ...present("aws.iam.role_policy_attachment", "a", attachment) })).code).toBe(
+    0,
+  );
+});
+
 test("throttling narrows the calls in flight, and fails no state", async ({ world }) => {
   let inFlight = 0;
   world.sandbox.intercept(async (call) => {

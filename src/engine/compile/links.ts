@@ -1,3 +1,4 @@
+import type { Scope } from "../../aws/aws.ts";
 import { Failure } from "../../failure.ts";
 import type { Problems } from "../../language/problem.ts";
 import { mayHoldReferences, partsOf, type Reference } from "../../language/references.ts";
@@ -8,7 +9,13 @@ import { groupBy } from "../../schema/value.ts";
 import { type Link, label, type State } from "../state.ts";
 import { lookupPath } from "./lookups.ts";
 
-export const CONTEXT_KEYS = { account_id: "accountId", region: "region", partition: "partition" } as const;
+const CONTEXT_KEYS = { account_id: "accountId", region: "region", partition: "partition" } as const;
+
+/** The value of `${context:KEY}`. */
+export function contextOf(scope: Scope, key: string): string | undefined {
+  const [, member] = Object.entries(CONTEXT_KEYS).find(([known]) => known === key) ?? [];
+  return member && scope[member];
+}
 
 /** Finds the states that references and `require` items name. */
 export class Linker {

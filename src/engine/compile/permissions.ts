@@ -8,7 +8,7 @@ import type { Doc } from "../../schema/value.ts";
 import { sortTopologically } from "../graph.ts";
 import { label, referenced, type State } from "../state.ts";
 import { bind } from "./bind.ts";
-import { CONTEXT_KEYS } from "./links.ts";
+import { contextOf } from "./links.ts";
 
 /** What each state needs the caller to be allowed, from the files alone. A `present` state may be destroyed too. */
 export function permissionsOf(
@@ -50,10 +50,9 @@ function partitionOfRegion(region: string): string {
 
 /** A reference has the value that its source declares or can foretell. */
 function resolverOf(state: State, scope: Scope, offered: ReadonlyMap<State, Doc>): Resolver {
-  const context = new Map(Object.entries(CONTEXT_KEYS).map(([key, member]) => [key, scope[member]]));
   return ({ text, body }) => {
     const link = state.links.get(text);
-    if (!link) return context.get(body);
+    if (!link) return contextOf(scope, body);
     const field = selectedField(link.state.type.fields(), link.pattern);
     return spell(field, select(offered.get(link.state), link.pattern)) ?? ANY;
   };

@@ -1,13 +1,16 @@
 import type { Aws } from "../../aws/aws.ts";
 import type { Definition, Lookup } from "../../resources/contract.ts";
+import { UNKNOWN } from "../../schema/unknown.ts";
 import type { Doc } from "../../schema/value.ts";
+import { bind } from "../compile/bind.ts";
+import { contextOf } from "../compile/links.ts";
 import { isLookup } from "../compile/lookups.ts";
 import { addressKey, isIdentified } from "../state.ts";
 import { keyOfStep, plannedOutputs, type Step } from "../step.ts";
 import type { Accounts } from "./account.ts";
 import { decide } from "./review.ts";
 
-/** A plan's reads. One waits for the states that its own refers to only if the resource's name comes from them. */
+/** A plan's reads. One waits for the states that its own refers to only if its name comes from what AWS reports of them. */
 export class Reads {
   private readonly started = new Map<Step, Promise<Doc | undefined>>();
   private readonly byAddress = new Map<string, Step>();
@@ -18,16 +21,25 @@ export class Reads {
   ) {
     const named = steps.filter(({ state }) => isIdentified(state.type, state.draft));
     for (const step of named) this.byAddress.set(keyOfStep(step), step);
-    // A failure is reported when the step's turn comes, if it comes.
-    for (const step of named) if (!isLookup(step.state)) this.of(step).catch(() => {});
+    for (const step of steps.filter(({ state }) => !isLookup(state))) {
+      const spec = isIdentified(step.state.type, step.desired) ? step.desired : withDeclaredNames(step);
+      // A failure is reported when the step's turn comes, if it comes.
+      this.start(step, spec).catch(() => {});
+    }
   }
 
   /** Undefined too while the resource's name is unknown. */
   async of(step: Step): Promise<Doc | undefined> {
-    const { state, aws, desired } = step;
-    if (!isIdentified(state.type, desired)) return undefined;
-    if (state.observes) return this.observe(step, state.observes);
-    const read = this.started.get(step) ?? state.type.read(this.accounts.snapshot(aws), desired);
+    const { state, desired } = step;
+    return state.observes && isIdentified(state.type, desired)
+      ? this.observe(step, state.observes)
+      : this.start(step, desired);
+  }
+
+  private async start(step: Step, spec: Doc): Promise<Doc | undefined> {
+    const { type } = step.state;
+    if (!isIdentified(type, spec)) return undefined;
+    const read = this.started.get(step) ?? type.read(this.accounts.snapshot(step.aws), spec);
     this.started.set(step, read);
     return read;
   }
@@ -51,4 +63,16 @@ export class Reads {
       },
     };
   }
+}
+
+/** A state's arguments with the references that need no read: to where it runs, and to the names that other states give. */
+function withDeclaredNames({ state, aws }: Step): Doc {
+  const { spec, problems } = bind(state, ({ text, body }) => {
+    const link = state.links.get(text);
+    if (!link) return contextOf(aws, body);
+    const [member, ...deeper] = link.pattern;
+    const isName = typeof member === "string" && deeper.length === 0 && link.state.type.identity.includes(member);
+    return (isName && link.state.draft[member]) || UNKNOWN;
+  });
+  return problems.errors.length === 0 ? spec : state.draft;
 }

@@ -9,7 +9,7 @@ import { spell } from "../../schema/spelling.ts";
 import { isUnknown, UNKNOWN } from "../../schema/unknown.ts";
 import { scalarsOf } from "../../schema/value.ts";
 import { bind } from "../compile/bind.ts";
-import { CONTEXT_KEYS } from "../compile/links.ts";
+import { contextOf } from "../compile/links.ts";
 import { type Link, label, type State } from "../state.ts";
 import { maskOf, type Outputs, type Step } from "../step.ts";
 
@@ -26,10 +26,9 @@ export async function resolveArguments(
   sourceOf: (state: State) => Source | undefined,
 ): Promise<void> {
   const { state, aws } = step;
-  const context = new Map<string, string>(Object.entries(CONTEXT_KEYS).map(([key, member]) => [key, aws[member]]));
   const resolve: Resolver = ({ text, body }) => {
     const link = state.links.get(text);
-    if (!link) return context.get(body);
+    if (!link) return contextOf(aws, body);
     const source = sourceOf(link.state);
     const value = referredValue(link, source?.outputs);
     if (source) carrySecrets(step, source.step, [value, select(source.step.found, link.pattern)]);
