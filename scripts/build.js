@@ -27,8 +27,10 @@ const [{ metafile }] = await Promise.all([
   build({
     ...SHARED,
     entryPoints: ["src/cli/process.ts"],
-    outfile: "dist/cli.cjs",
+    outfile: "dist/cli.js",
     format: "cjs",
+    banner: { js: "(function (require, __filename) {" },
+    footer: { js: "})" },
     supported: { "dynamic-import": false },
     define: { ...SHARED.define, "import.meta.url": "__filename" },
     metafile: true,
