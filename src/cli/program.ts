@@ -34,7 +34,12 @@ export function createProgram(host: Host, finish: (code: number) => void): Comma
     .option("--profile <name>", "the AWS profile, for states that name none")
     .option("--endpoint-url <url>", "send every AWS call here", httpUrl)
     .addOption(new Option("--sandbox", "use a simulated AWS, kept in .reconcile/sandbox.json").conflicts("endpointUrl"))
-    .option("--concurrency <n>", "most calls in flight to each service", wholeNumber(1, 1000), DEFAULT_CONCURRENCY)
+    .option(
+      "--concurrency <n>",
+      "most calls in flight to each service in each region",
+      wholeNumber(1, 1000),
+      DEFAULT_CONCURRENCY,
+    )
     .option("--verbose", "log each AWS call")
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ writeOut: (text) => host.stdout.write(text), writeErr: (text) => host.stderr.write(text) })

@@ -11,7 +11,7 @@ export interface Workplace {
   stdin?: NodeJS.ReadableStream;
 }
 
-export const STDIN = "-";
+const STDIN = "-";
 
 export const EXTENSIONS: readonly string[] = ["sls", "yaml", "yml", "json", "j2"];
 

@@ -28,6 +28,8 @@ export interface Definition<Spec extends Doc = Doc> {
   exportId?(spec: Spec): string;
   /** Attributes beside `arn`, as reference paths, whose values others hold and a linked export must refer to. */
   knownBy?(live: Spec): string[];
+  /** The ARN by which a policy names every revision of the resource. */
+  seriesArn?(arn: string): string;
   /** Idem's `resource_id`, where it is not the name: how it is written, and the identity members that it gives. */
   resourceId?: { of(spec: Spec): string; parse(id: string, spec: Spec): Partial<Spec> };
   /** Attributes that are certain before creation, above all `arn`, so that plans show real values. */

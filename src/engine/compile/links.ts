@@ -78,7 +78,7 @@ export class Linker {
 
   private required(from: State, item: Node): State[] {
     if (item.kind === "scalar") return this.matching(from, this.states, item.text, "state");
-    if (item.kind === "list") throw new Failure("A require item is TYPE: ID, as in aws.iam.role: pods.");
+    if (item.kind === "list") throw new Failure("A require item is an id, or TYPE: ID. Give each its own item.");
     return item.entries.flatMap(({ key, value }) => {
       if (value.kind !== "scalar") throw new Failure(`require takes one id after ${key.text}. Give each its own item.`);
       if (!/[*?]/.test(value.text)) return this.named(key.text, value.text, "require");

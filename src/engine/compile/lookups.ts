@@ -1,10 +1,11 @@
 import type { Declaration } from "../../language/declarations.ts";
 import type { Problems } from "../../language/problem.ts";
 import { type Entry, isNull, type Mapping } from "../../language/tree.ts";
+import { CALLER_IDENTITY } from "../../resources/caller-identity.ts";
 import type { Definition } from "../../resources/contract.ts";
 import { defineResource, type ResourceType } from "../../resources/define.ts";
 import type { Permissions } from "../../resources/permissions.ts";
-import { list, struct, text } from "../../schema/field.ts";
+import { list, struct } from "../../schema/field.ts";
 import { atRoot, sameMeaning } from "../../schema/normalise.ts";
 import { looseKey, memberFor } from "../../schema/spelling.ts";
 import { suggest } from "../../schema/suggest.ts";
@@ -17,8 +18,7 @@ import { KEYWORD_NAMES } from "./keywords.ts";
 
 export const LOOKUP_TYPE = "exec";
 /** The member of a `.list` look-up that holds what it found. */
-export const LISTED = "items";
-const CALLER_IDENTITY = "aws.sts.caller_identity.get";
+const LISTED = "items";
 
 type Reading = Pick<Definition, "fields" | "identity" | "read" | "review" | "resourceId" | "uses" | "permissions">;
 
@@ -28,7 +28,7 @@ export function isLookup({ type }: Pick<State, "type">): boolean {
 
 /** What the `path` of an `exec.run` state may be. */
 export function lookupNames(types: readonly Definition[]): string[] {
-  return [CALLER_IDENTITY, ...types.flatMap(({ type }) => [`${type}.get`, `${type}.list`])];
+  return [CALLER_IDENTITY.path, ...types.flatMap(({ type }) => [`${type}.get`, `${type}.list`])];
 }
 
 /** The type and arguments of an `exec.run` state, with its `kwargs` beside its keywords. */
@@ -43,17 +43,21 @@ export function compileLookup(
   const stray = keywords.find(({ key }) => !KEYWORD_NAMES.map(looseKey).includes(looseKey(key.text)));
   if (stray)
     return problems.error(stray.key.at, `exec.run takes path and kwargs. Put "${stray.key.text}" under kwargs.`);
-  if (path?.kind !== "scalar") return problems.error(at, "exec.run needs a path, such as path: aws.eks.cluster.get.");
+  if (path?.kind !== "scalar") return problems.error(at, "exec.run needs a path: TYPE.get or TYPE.list.");
   if (kwargs && kwargs.kind !== "map" && !isNull(kwargs)) {
     return problems.error(kwargs.at, "kwargs must be a map, such as {resource_id: main}.");
   }
 
   const [, typeName, verb] = /^(.*)\.(get|list)$/.exec(path.text) ?? [];
   const subject = types.find(({ type }) => type === typeName);
-  if (!subject && path.text !== CALLER_IDENTITY) {
+  if (!subject && path.text !== CALLER_IDENTITY.path) {
     return problems.error(path.at, `There is no look-up ${path.text}. ${suggest(path.text, lookupNames(types))}`);
   }
-  const reading = !subject ? callerIdentity() : verb === "get" ? getOne(subject) : listAll(subject);
+  const reading = !subject
+    ? { ...CALLER_IDENTITY, permissions: onlyReading(() => []) }
+    : verb === "get"
+      ? getOne(subject)
+      : listAll(subject);
   return {
     type: lookupType(id.text, reading),
     observes: verb === "get" ? subject : undefined,
@@ -132,16 +136,5 @@ function listAll(subject: ResourceType): Reading {
       const inOrder = sortedBy(found, (live) => subject.address(live).key);
       return { ...wanted, [LISTED]: inOrder.map((live) => ({ ...live, resourceId: resourceIdOf(subject, live) })) };
     },
-  };
-}
-
-function callerIdentity(): Reading {
-  const reported = { role: "read-only" } as const;
-  return {
-    fields: () =>
-      struct({ Account: text({ ...reported, aliases: ["account_id"] }), Arn: text(reported), UserId: text(reported) }),
-    identity: [],
-    permissions: onlyReading(() => []),
-    read: async (aws, { name }) => ({ name, ...(await aws.sts("GetCallerIdentity", {})) }),
   };
 }

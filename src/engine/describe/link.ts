@@ -61,8 +61,7 @@ function substitutesFor(resource: Exported): [string, Substitute][] {
     const value = select(live, parsePattern(type.fields(), path));
     return typeof value === "string" ? [[value, { reference: referenceTo(path) }]] : [];
   });
-  // Policies name all revisions by the ARN without its number.
-  const series = type.revisioned ? [inAnyAccount(arn.replace(/:\d+$/, ""))] : [];
+  const series = type.seriesArn ? [inAnyAccount(type.seriesArn(arn))] : [];
   return [[arn, { reference: referenceTo("arn"), fallback }], ...others, ...series];
 }
 

@@ -27,6 +27,7 @@ export const jobDefinition = defineResource<Spec>({
 
   identity: ["name"],
   address: ({ name }) => ({ type: TYPE, key: name }),
+  seriesArn: (arn) => arn.replace(/:\d+$/, ""),
   resourceId: { of: ({ name }) => name, parse: parseId },
   uses,
 

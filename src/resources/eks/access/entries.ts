@@ -74,7 +74,7 @@ export function describeGrant({ policyArn, accessScope }: AccessPolicyAssociatio
   return `${nameIn(policyArn)} (${scope})`;
 }
 
-export async function entriesOn(aws: Aws, clusterName: string): Promise<EntryKey[]> {
+async function entriesOn(aws: Aws, clusterName: string): Promise<EntryKey[]> {
   const entries = allPages(
     (nextToken) => aws.eks("ListAccessEntries", { clusterName, nextToken }),
     (page) => page.accessEntries?.map((principalArn) => ({ clusterName, principalArn })),

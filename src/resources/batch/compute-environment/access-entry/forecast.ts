@@ -44,7 +44,7 @@ function couldTurn({ mode, status }: Survey, { kind, sends }: Write): boolean {
 }
 
 /** The desired state that asks for the other status. */
-export function opposing(status: EntryStatus): "ENABLED" | "DISABLED" {
+function opposing(status: EntryStatus): "ENABLED" | "DISABLED" {
   return status === "ACTIVE" ? "DISABLED" : "ENABLED";
 }
 
