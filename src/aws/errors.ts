@@ -1,4 +1,4 @@
-import { Failure, messageOf } from "../failure.ts";
+import { Failure, messageOf, sentence } from "../failure.ts";
 import { asDoc, valueAt } from "../schema/value.ts";
 import type { Call } from "./aws.ts";
 import { subjectOf } from "./subject.ts";
@@ -64,15 +64,15 @@ function explain(call: Call, kind: ErrorKind, code: string, detail: string): str
       return explainCredentials(code, detail);
     case "denied":
       return (
-        `Access denied for ${action} on ${subjectOf(call)}: ${sentence(detail)} ` +
+        `Access denied for ${action} on ${subjectOf(call)}: ${sentence(detail.trim())} ` +
         "Grant it to the caller, or choose another with --profile. `reconcile policy PATH...` prints what the files need."
       );
     case "throttled":
-      return `AWS kept throttling ${action}: ${sentence(detail)} Run again, perhaps with a lower --concurrency.`;
+      return `AWS kept throttling ${action}: ${sentence(detail.trim())} Run again, perhaps with a lower --concurrency.`;
     case "unsent":
-      return `Cannot reach AWS for ${action}: ${sentence(detail)} Check the network, the region, and --endpoint-url or AWS_ENDPOINT_URL.`;
+      return `Cannot reach AWS for ${action}: ${sentence(detail.trim())} Check the network, the region, and --endpoint-url or AWS_ENDPOINT_URL.`;
     case "uncertain":
-      return `${action} got no usable answer (${code}): ${sentence(detail)} Run again; that is always safe.`;
+      return `${action} got no usable answer (${code}): ${sentence(detail.trim())} Run again; that is always safe.`;
     case "refused":
       return `AWS refused ${action} (${code}): ${detail}`;
   }
@@ -80,16 +80,12 @@ function explain(call: Call, kind: ErrorKind, code: string, detail: string): str
 
 function explainCredentials(code: string, detail: string): string {
   if (EXPIRED.test(code) || /expired/i.test(detail)) {
-    return `The AWS session has expired: ${sentence(detail)} Sign in again (aws sso login) or export fresh credentials.`;
+    return `The AWS session has expired: ${sentence(detail.trim())} Sign in again (aws sso login) or export fresh credentials.`;
   }
   if (REJECTED_KEYS.test(code)) {
-    return `AWS rejected the credentials: ${sentence(detail)} Check the access key and the region, or choose another --profile.`;
+    return `AWS rejected the credentials: ${sentence(detail.trim())} Check the access key and the region, or choose another --profile.`;
   }
-  return `No AWS credentials: ${sentence(detail)} Pass --profile, set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or try --sandbox.`;
-}
-
-function sentence(text: string): string {
-  return text.trim().replace(/\.?$/, ".");
+  return `No AWS credentials: ${sentence(detail.trim())} Pass --profile, set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or try --sandbox.`;
 }
 
 export interface ErrorPattern {

@@ -59,7 +59,8 @@ export async function runStates(
   const report = await withCloud(flags, { ...host, stderr: stream }, async (cloud): Promise<Report> => {
     const planned = await plan(states, cloud, flags);
     const gateClosed = isGateClosed(planned);
-    const foreseen = (): Report => ({ results: preview(planned), test: true, gateClosed });
+    let dryRun: Report | undefined;
+    const foreseen = (): Report => (dryRun ??= { results: preview(planned), test: true, gateClosed });
     if (saved && !gateClosed) warnOfMasked(holdToPlan(saved, foreseen().results, String(expectPlan)), host);
     if (flags.test) return foreseen();
     if (!gateClosed) await approve?.(foreseen());

@@ -1,6 +1,6 @@
 import type { ResultChange } from "../engine/results/results.ts";
 import type { Impact } from "../resources/contract.ts";
-import { asDoc, type Doc, isDoc, isEmpty, stableJson } from "../schema/value.ts";
+import { asDoc, type Doc, isDoc, isEmpty, oneOrMany, stableJson } from "../schema/value.ts";
 import { type Edit, editsBetween, inContext, pairedUp } from "./align.ts";
 
 export interface DiffLine {
@@ -46,7 +46,7 @@ function compare(head: string, old: unknown, next: unknown, depth: number): Diff
     const asMaps = [old, next].every((side) => side === undefined || isDoc(side));
     const inner = asMaps
       ? compareMaps(asDoc(old), asDoc(next), depth + 1)
-      : compareLists(items(old), items(next), depth + 1);
+      : compareLists(oneOrMany(old), oneOrMany(next), depth + 1);
     return [{ mark: " ", depth, text: head }, ...inner];
   }
 }
@@ -100,11 +100,6 @@ function block(mark: "+" | "-", head: string, value: unknown, depth: number): Di
 
 function isCollection(value: unknown): boolean {
   return typeof value === "object" && !isEmpty(value);
-}
-
-/** Policies write a list of one as the item itself. */
-function items(value: unknown): unknown[] {
-  return value === undefined ? [] : [value].flat();
 }
 
 function inline(value: unknown): string {

@@ -24,6 +24,11 @@ export function asList(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
+/** Wherever a policy takes a list, it also takes the list's only item. */
+export function oneOrMany(value: unknown): unknown[] {
+  return value === undefined ? [] : [value].flat();
+}
+
 export function isEmpty(value: unknown): boolean {
   if (Array.isArray(value)) return value.length === 0;
   if (isDoc(value)) return Object.keys(value).length === 0;

@@ -1,4 +1,5 @@
 import { Failure } from "../../failure.ts";
+import { isPassing } from "../../resources/condition.ts";
 import { stableJson } from "../../schema/value.ts";
 import { addsRevision, type Decision } from "../compare/decide.ts";
 import { walk } from "../graph.ts";
@@ -87,10 +88,14 @@ class Run {
     if (state.function === "present" && state.links.size > 0) {
       await resolveArguments(step, this.plan.reads.lookupFrom(step.aws), (other) => this.sources.get(other));
     }
-    const kind = conditionOf(step)?.kind;
+    const condition = conditionOf(step);
     const unread = step.isForecast || (!isIdentified(state.type, planned) && isIdentified(state.type, step.desired));
-    if (kind === "busy" || kind === "deleting" || unread) {
-      step.found = await new StepOperation(step, kind === "deleting" ? "delete" : "create", this.site).atRest();
+    if (isPassing(condition) || unread) {
+      step.found = await new StepOperation(
+        step,
+        condition?.kind === "deleting" ? "delete" : "create",
+        this.site,
+      ).atRest();
     } else if (stableJson(planned) === stableJson(step.desired)) {
       return;
     }

@@ -1,6 +1,7 @@
 import { awsOver, type Call, isRead } from "../../aws/aws.ts";
 import { isNotFound, isRefusal } from "../../aws/errors.ts";
 import { Failure, messageOf } from "../../failure.ts";
+import { isPassing } from "../../resources/condition.ts";
 import type { Address, Operation, Phase, Probe } from "../../resources/contract.ts";
 import type { Doc } from "../../schema/value.ts";
 import { addressKey, type State } from "../state.ts";
@@ -53,8 +54,9 @@ export class StepOperation implements Operation<Doc> {
       const live = this.phase === "delete" ? await this.stillThere() : await this.read();
       if (!live) return { status: "not visible" };
       const condition = this.step.state.type.condition?.(live);
-      const passing = condition?.kind === "busy" || condition?.kind === "deleting";
-      return passing || !until(live) ? { status: condition ? explainCondition(condition) : "pending" } : { done: live };
+      return isPassing(condition) || !until(live)
+        ? { status: condition ? explainCondition(condition) : "pending" }
+        : { done: live };
     });
 
   readonly exclusively = (address: Address, work: () => Promise<void>): Promise<void> =>
@@ -69,9 +71,7 @@ export class StepOperation implements Operation<Doc> {
     return this.waitFor(`${this.subject} to settle`, async () => {
       const live = await this.read();
       const condition = live && this.step.state.type.condition?.(live);
-      return condition?.kind === "busy" || condition?.kind === "deleting"
-        ? { status: condition.status }
-        : { done: live };
+      return isPassing(condition) ? { status: condition.status } : { done: live };
     });
   }
 

@@ -1,4 +1,4 @@
-import { Failure, messageOf } from "../../failure.ts";
+import { Failure, messageOf, sentence } from "../../failure.ts";
 import { spell } from "../../schema/spelling.ts";
 import { asDoc, type Doc } from "../../schema/value.ts";
 import { resourceIdOf } from "../state.ts";
@@ -13,7 +13,7 @@ export async function compileFilter(expression: string): Promise<(resources: rea
     try {
       return jmespath.search(items, expression);
     } catch (error) {
-      throw new Failure(`The filter ${expression} fails: ${messageOf(error).replace(/\.?$/, ".")} ${EXAMPLE}`);
+      throw new Failure(`The filter ${expression} fails: ${sentence(messageOf(error))} ${EXAMPLE}`);
     }
   };
   search([]);

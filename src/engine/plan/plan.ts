@@ -1,6 +1,7 @@
 import type { Aws } from "../../aws/aws.ts";
 import type { Cloud } from "../../aws/cloud.ts";
 import { Failure } from "../../failure.ts";
+import { isPassing } from "../../resources/condition.ts";
 import { UNKNOWN } from "../../schema/unknown.ts";
 import { findClashes } from "../compile/clashes.ts";
 import { reachable, sortTopologically, walk } from "../graph.ts";
@@ -139,7 +140,7 @@ function planEvictions(steps: readonly Step[]): void {
 function planForCondition(step: Step): void {
   const condition = conditionOf(step);
   if (!condition || condition.kind === "ready") return;
-  if (condition.kind === "busy" || condition.kind === "deleting") {
+  if (isPassing(condition)) {
     step.notes.add(`It is ${condition.status} now. Applying waits that out, and then plans this state again.`);
   } else if (step.decision.action === "none" && condition.kind === "unhealthy" && mayBeRepaired(step)) {
     addChange(step, { path: ["status"], old: condition.status, new: UNKNOWN });

@@ -1,3 +1,4 @@
+import { sentence } from "../../failure.ts";
 import type { Action, Impact } from "../../resources/contract.ts";
 import { fieldAt } from "../../schema/field.ts";
 import { spell, spellPath } from "../../schema/spelling.ts";
@@ -150,8 +151,4 @@ function nameOf({ desired }: Step): string {
 
 function subject(step: Step): string {
   return `${step.state.type.type} '${nameOf(step)}'`;
-}
-
-function sentence(text: string): string {
-  return text.replace(/\.?$/, ".");
 }

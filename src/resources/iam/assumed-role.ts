@@ -2,9 +2,8 @@ import { nameIn, parseArn } from "../../aws/arn.ts";
 import { unlessDenied } from "../../aws/errors.ts";
 import { globMatcher } from "../../schema/pattern.ts";
 import { holdsUnknown } from "../../schema/unknown.ts";
-import { asDoc, type Doc } from "../../schema/value.ts";
+import { asDoc, type Doc, oneOrMany } from "../../schema/value.ts";
 import type { Review } from "../contract.ts";
-import { oneOrMany } from "./policy-document.ts";
 import { role } from "./role.ts";
 
 export interface Assumer {

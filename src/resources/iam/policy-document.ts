@@ -1,6 +1,16 @@
 import type { Field, Rules } from "../../schema/field.ts";
 import { UNKNOWN } from "../../schema/unknown.ts";
-import { asDoc, type Doc, isDoc, isEmpty, mapValues, sortedBy, sortKeys, stableJson } from "../../schema/value.ts";
+import {
+  asDoc,
+  type Doc,
+  isDoc,
+  isEmpty,
+  mapValues,
+  oneOrMany,
+  sortedBy,
+  sortKeys,
+  stableJson,
+} from "../../schema/value.ts";
 
 /** In the order that people write them. */
 export const DOCUMENT_KEYS = ["Version", "Id", "Statement"];
@@ -49,11 +59,6 @@ export function principalsIn(document: Doc | undefined, kind: "AWS" | "Service" 
   return oneOrMany(document?.Statement)
     .flatMap((statement) => oneOrMany(asDoc(asDoc(statement).Principal)[kind]))
     .map(String);
-}
-
-/** Wherever a policy takes a list, it also takes the list's only item. */
-export function oneOrMany(value: unknown): unknown[] {
-  return value === undefined ? [] : [value].flat();
 }
 
 function normalPolicy(document: unknown): unknown {

@@ -2,6 +2,7 @@ import { nameIn } from "../../../aws/arn.ts";
 import type { Aws } from "../../../aws/aws.ts";
 import { Failure } from "../../../failure.ts";
 import { isEmpty, mapValues } from "../../../schema/value.ts";
+import { isPassing } from "../../condition.ts";
 import type { Operation, Phase, TransientError, Update, Wait } from "../../contract.ts";
 import { batchArn } from "../naming.ts";
 import { conditionOf } from "../status.ts";
@@ -77,9 +78,10 @@ export async function setEnvironmentOrder(
   await waitFor(`job queue '${name}' to take its compute environments`, async () => {
     const queue = await readQueue(aws, name);
     if (!queue) throw new Failure(`Job queue '${name}' was deleted during its update. Run again.`);
-    const { kind, status, reason } = conditionOf(queue);
+    const condition = conditionOf(queue);
+    const { kind, status, reason } = condition;
     // Just after an update, Batch may still show the queue as it was, status included.
-    if (kind === "busy" || kind === "deleting" || !hasOrder(queue, order)) return { status };
+    if (isPassing(condition) || !hasOrder(queue, order)) return { status };
     if (kind !== "ready") throw new Failure(`Job queue '${name}' is ${status} after its update: ${reason}`);
     return { done: undefined };
   });

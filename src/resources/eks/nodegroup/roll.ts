@@ -1,4 +1,5 @@
 import { Failure } from "../../../failure.ts";
+import { isPassing } from "../../condition.ts";
 import { eksCondition } from "../shared.ts";
 import { type Caller, followUpdate } from "../updates.ts";
 import { minorOf } from "../versions.ts";
@@ -17,8 +18,8 @@ export function groupAtRest({ aws, waitFor }: Caller, group: Nodegroup): Promise
   return waitFor<Nodegroup>(`node group '${group.name}' to settle`, async () => {
     const live = await readNodegroup(aws, group);
     if (!live) throw new Failure(`Node group '${group.name}' has been deleted meanwhile. Run again.`);
-    const { kind, status } = eksCondition(live);
-    return kind === "busy" || kind === "deleting" ? { status } : { done: live };
+    const condition = eksCondition(live);
+    return isPassing(condition) ? { status: condition.status } : { done: live };
   });
 }
 

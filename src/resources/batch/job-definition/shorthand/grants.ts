@@ -1,8 +1,7 @@
 import { parseArn, regionalArn } from "../../../../aws/arn.ts";
 import type { Scope } from "../../../../aws/aws.ts";
 import { digest } from "../../../../aws/names.ts";
-import { asDoc, type Doc, groupBy, stableJson } from "../../../../schema/value.ts";
-import { oneOrMany } from "../../../iam/policy-document.ts";
+import { asDoc, type Doc, groupBy, oneOrMany, stableJson } from "../../../../schema/value.ts";
 import type { Container, Task } from "../containers.ts";
 import type { ShortContainer } from "./fields.ts";
 import { parameterArn, valueFrom } from "./render.ts";
